@@ -14,8 +14,12 @@ CALENDAR = Release(
     "2026.08.1",
     "org.neo4j.server.Neo4jCommunity",
     Path(__file__).parent,
-    # By default this release announces itself to the local network.
-    ("server.fleet_discovery.enabled=false", "dbms.fleet_manager.enabled=false"),
+    (
+        # By default this release announces itself to the local network.
+        "server.fleet_discovery.enabled=false",
+        "dbms.fleet_manager.enabled=false",
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration=0s",
+    ),
 )
 
 

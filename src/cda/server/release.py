@@ -16,4 +16,10 @@ class Release(NamedTuple):
         return self.lock_folder / f"neo4j-{self.version}.lock"
 
 
-PINNED = Release("5.26.30", "org.neo4j.server.CommunityEntryPoint", Path(__file__).parent)
+PINNED = Release(
+    "5.26.30",
+    "org.neo4j.server.CommunityEntryPoint",
+    Path(__file__).parent,
+    # Otherwise a stop idles for ten seconds after the databases have closed.
+    ("internal.dbms.bolt.netty_server_shutdown_quiet_period=0",),
+)
