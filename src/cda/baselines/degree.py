@@ -1,0 +1,38 @@
+"""Popularity: the baseline that any model must beat."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from cda.graph import Floats, Ints, Snapshot
+from cda.katz.inputs import scope_ids
+from cda.katz.model import training_pairs
+from cda.models import Model
+from cda.scorer import FactorScorer
+
+
+@dataclass(frozen=True)
+class Degree(Model):
+    """A circRNA's number of diseases times a disease's number of circRNAs; 0 for the rest of the catalogue."""
+
+    title: ClassVar[str] = "Degree"
+
+    def fit(self, snapshot: Snapshot, seed: int = 0, device: str = "cpu") -> FactorScorer:
+        pairs, (studied, diseases) = training_pairs(snapshot, self.title), scope_ids(snapshot)
+        catalogue = snapshot.reference.catalogue.index
+        circrnas = (
+            studied.append(catalogue[studied.get_indexer(catalogue) < 0]) if len(catalogue) else studied
+        )
+        left = np.pad(pairs.sum(axis=1), (0, len(circrnas) - len(studied)))
+        return FactorScorer(circrnas, diseases, {"left": left[:, None], "right": pairs.sum(axis=0)[:, None]})
+
+    def leave_one_out(self, snapshot: Snapshot, circrnas: Ints, diseases: Ints) -> Iterator[Floats]:
+        pairs = training_pairs(snapshot, self.title)
+        by_circrna, by_disease = pairs.sum(axis=1), pairs.sum(axis=0)
+        for circrna, disease in zip(circrnas, diseases, strict=True):
+            left, right = by_circrna.copy(), by_disease.copy()
+            left[circrna] -= 1
+            right[disease] -= 1
+            yield np.outer(left, right)

@@ -1,0 +1,1 @@
+"""KATZHCDA and the similarity kernels."""

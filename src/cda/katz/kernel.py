@@ -1,0 +1,82 @@
+"""The GIP kernel of many binary profiles, as a product that never forms it.
+
+With n_i diseases in profile i and o_ij in common, the kernel is exp(-g n_i) exp(-g n_j) (1 + q)^o_ij for
+q = exp(2g) - 1, and (1 + q)^o_ij sums q^|S| over the sets S of diseases that both hold. So the kernel is
+F F' for a sparse F with one column per set. A set that only one profile holds touches only the diagonal,
+which is known to be 1, so it needs no column. A long profile has too many sets, and gets its kernel row.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from cda.graph import Floats, Ints
+from cda.katz.similarity import squared_distances
+from cda.memory import require_memory
+
+_FEW_PROFILES = 500  # up to here, plain kernel rows are quicker
+_CELLS_PER_PRODUCT = 4_000_000
+
+
+def distinct_rows(matrix: sparse.csr_array) -> tuple[sparse.csr_array, Ints]:
+    """The distinct rows of a binary matrix, and which of them each row is."""
+    # Rows are told apart by sums of random 64-bit keys; a million rows collide with odds under 1e-7.
+    keys = np.random.default_rng(0).integers(2**64, size=matrix.shape[1], dtype=np.uint64)
+    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(keys[matrix.indices])])
+    _, first, which = np.unique(np.diff(running[matrix.indptr]), return_index=True, return_inverse=True)
+    return matrix[first], which
+
+
+class ProfileKernel:
+    def __init__(self, profiles: sparse.csr_array, bandwidth: float) -> None:
+        count = profiles.shape[0]
+        # A profile of n diseases has 2^n sets, and an entry of F costs about eight of a dense row.
+        longest = np.log2(count) - 3 if count > _FEW_PROFILES else -1
+        is_long = np.diff(profiles.indptr) > longest
+        self.long = np.flatnonzero(is_long)
+        require_memory(
+            24.0 * len(self.long) * count,
+            "KATZ's circRNA kernel",
+            "Train another model, or on fewer sources.",
+        )
+        self.long_rows = np.exp(-bandwidth * squared_distances(profiles[self.long], profiles))
+        self.sets = None
+        if not is_long.all():
+            self.sets = _shared_sets(profiles, np.flatnonzero(~is_long), bandwidth)
+            self.rest_of_diagonal = 1 - self.sets.multiply(self.sets).sum(axis=1)
+
+    def __matmul__(self, values: Floats) -> Floats:
+        if self.sets is None:
+            return self.long_rows @ values
+        product = np.empty_like(values)
+        width = max(_CELLS_PER_PRODUCT // max(self.sets.shape), 8)
+        for start in range(0, values.shape[1], width):
+            part = np.ascontiguousarray(values[:, start : start + width])
+            result = self.sets @ (self.sets.T @ part) + self.rest_of_diagonal[:, None] * part
+            result += self.long_rows.T @ part[self.long]
+            result[self.long] = self.long_rows @ part
+            product[:, start : start + width] = result
+        return product
+
+
+def _shared_sets(profiles: sparse.csr_array, holders: Ints, bandwidth: float) -> sparse.csr_array:
+    """F for the rows `holders`, grown a disease at a time from the sets that several profiles hold."""
+    profiles = profiles.sorted_indices()
+    lengths = np.diff(profiles.indptr)
+    sets = np.zeros(len(holders), dtype=np.int64)
+    following = profiles.indptr[holders].astype(np.int64)  # where each set's next disease may come from
+    columns: list[sparse.coo_array] = []
+    while len(holders):
+        size = len(columns)
+        # exp(-g n) q^(size / 2), arranged so that nothing overflows.
+        values = np.exp(-bandwidth * (lengths[holders] - size)) * (-np.expm1(-2 * bandwidth)) ** (size / 2)
+        columns.append(sparse.coo_array((values, (holders, sets)), shape=(len(lengths), sets.max() + 1)))
+
+        choices = profiles.indptr[holders + 1] - following
+        grown = np.repeat(np.arange(len(holders)), choices)
+        added = following[grown] + np.arange(len(grown)) - (np.cumsum(choices) - choices)[grown]
+        keys = sets[grown] * profiles.shape[1] + profiles.indices[added]
+        _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        shared = counts[which] > 1
+        holders, following = holders[grown[shared]], added[shared] + 1
+        sets = (np.cumsum(counts > 1) - 1)[which[shared]]
+    return sparse.hstack(columns, format="csr")
