@@ -14,7 +14,7 @@ USERNAME = "neo4j"
 _URI = re.compile(
     r"(?P<scheme>(?:bolt|neo4j)(?:\+s|\+ssc)?)://"
     r"(?:(?P<username>[^:]*)(?::(?P<password>.*))?@)?"
-    r"(?P<host>(?:[\w.-]+|\[[\w:.%]+\])(?::\d{1,5})?)/?(?P<routing>\?[^@]*)?",
+    r"(?P<host>(?:[\w.-]+|\[[\w:.%]+\])(?::(?P<port>\d{1,5}))?)/?(?P<routing>\?policy=[\w.-]+)?",
     re.IGNORECASE,
 )
 
@@ -35,7 +35,7 @@ def connection_from_environment() -> Connection | None:
     if not uri:
         return None
     parts = _URI.fullmatch(uri)
-    if parts is None:
+    if parts is None or int(parts["port"] or 0) > 65535:
         # The value is not echoed, since it may hold a password.
         raise InputError(
             "NEO4J_URI is not a Bolt address. Write it like bolt://HOST:7687 or neo4j+s://HOST, with a "

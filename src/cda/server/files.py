@@ -20,13 +20,19 @@ class Folder:
         self.conf = path / "conf" / "neo4j.conf"
         self.log = path / "logs" / "console.log"
         self.data = path / "data"
+        self.first_start = path / "first-start"  # there until new stores have been opened once
 
     def read_password(self) -> str:
         if not self.password.exists():
-            raise ServerError(
-                f"The private Neo4j server's password file is missing. Restore {self.password}."
-            )
-        return self.password.read_text(encoding="utf-8").strip()
+            raise self.password_error("is missing")
+        return self.password.read_text(encoding="utf-8-sig").strip()
+
+    def password_error(self, problem: str) -> ServerError:
+        return ServerError(
+            f"The private Neo4j server's password in {self.password} {problem}. Write the right one there. "
+            "If it is lost, run `cda db stop`, then delete that file and the folders databases/system and "
+            f"transactions/system in {self.data}: the graph is kept, and gets a new password."
+        )
 
 
 def write_private(path: Path, text: str) -> None:

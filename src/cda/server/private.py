@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,14 +53,13 @@ class Server:
 
     def stop(self) -> bool:
         """Returns whether there was a server to stop."""
-        with self._explaining_file_errors():
-            if not self._folder.path.is_dir():
-                return False
-            with self._exclusive():
-                self._folder.pid.unlink(missing_ok=True)
-                if running := process.find(self._folder.path):
-                    running.end()
-                return running is not None
+        lock = self._exclusive() if self._folder.path.is_dir() else nullcontext()
+        with self._explaining_file_errors(), lock:
+            running = process.find(self._folder.path)
+            if running:
+                self._folder.pid.unlink(missing_ok=True)  # so that other commands wait for the lock
+                running.end()
+            return running is not None
 
     def status(self) -> ServerStatus:
         log_file = self._folder.log

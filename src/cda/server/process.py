@@ -66,11 +66,20 @@ class ServerProcess(NamedTuple):
                 time.sleep(0.02)
 
 
+def watch(pid: int, version: str, ports: Ports) -> ServerProcess | None:
+    """A child that we have just started, unless it has already gone."""
+    try:
+        return ServerProcess(psutil.Process(pid), version, ports)
+    except psutil.NoSuchProcess:
+        return None
+
+
 def identify(pid: int, folder: Path) -> ServerProcess | None:
     with suppress(psutil.Error, OSError, ValueError):
         process = psutil.Process(pid)
         tags = [argument for argument in process.cmdline() if argument.startswith(_TAG)]
-        if tags and folder.samefile(process.cwd()):
+        # By name too, so that a server can be stopped after its folder has been deleted.
+        if tags and (process.cwd() == str(folder) or folder.samefile(process.cwd())):
             version, bolt, http = tags[0].removeprefix(_TAG).split(",")
             return ServerProcess(process, version, Ports(int(bolt), int(http)))
     return None
