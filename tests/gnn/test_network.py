@@ -22,16 +22,17 @@ def random_case(seed, metapaths, logit_scale=1.0, walks=30, kept=0.8):
             parameter.copy_(torch.tensor(rng.normal(size=parameter.shape)))
         for parameter in network.attention.values():
             parameter *= logit_scale
-    halves, instances = {}, {}
+    halves, masks, instances = {}, {}, {}
     for metapath in metapaths:
         left, right = (
             np.unique(np.stack([rng.integers(COUNTS[letter], size=walks) for letter in half], axis=1), axis=0)
             for half in (metapath.left, metapath.right)
         )
-        masks = rng.random(len(left)) < kept, rng.random(len(right)) < kept
-        halves[metapath] = join_halves(left, right).only(*masks)
-        instances[metapath.letters] = oracle.join(left[masks[0]], right[masks[1]])
-    return network, halves, instances
+        halves[metapath] = left, right
+        masks[metapath] = rng.random(len(left)) < kept, rng.random(len(right)) < kept
+        instances[metapath.letters] = oracle.join(left[masks[metapath][0]], right[masks[metapath][1]])
+    whole = join_halves(halves)
+    return network, whole.only(*zip(*(masks[part.metapath] for part in whole.parts), strict=True)), instances
 
 
 def values_and_gradients(network, outputs):
@@ -47,7 +48,7 @@ def values_and_gradients(network, outputs):
 @pytest.mark.parametrize("logit_scale", [0.01, 1, 300])
 @pytest.mark.parametrize("metapaths", [PAPER_METAPATHS, OWN_METAPATHS, (Metapath("cmc"),)], ids=len)
 def test_values_and_gradients_equal_the_enumerated_ones(seed, logit_scale, metapaths, monkeypatch):
-    monkeypatch.setattr(attention, "CHUNK", [1, 60, 1 << 16, 1 << 16][seed])
+    monkeypatch.setattr(attention, "CHUNK", [1, 250, 1 << 16, 1 << 16][seed])
     network, halves, instances = random_case(seed, metapaths, logit_scale, walks=[30, 30, 200, 4][seed])
     ours = values_and_gradients(network, network(halves))
     expected = values_and_gradients(network, oracle.embed(network, instances))

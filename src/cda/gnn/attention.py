@@ -1,4 +1,4 @@
-"""Softmax attention over every instance of a metapath, exactly, in time linear in its half paths.
+"""Softmax attention over every metapath instance, exactly, in time linear in the half paths.
 
 An instance is a left half i and a right half j. Its vector is x_i + y_j and its logit LeakyReLU(s_i + t_j).
 On either branch of the LeakyReLU, with slope k, exp(logit) = exp(k s_i) exp(k t_j). So with a pivot's left
@@ -7,7 +7,7 @@ from the bottom up to it. The left halves between two cuts are summed once, as a
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -21,7 +21,8 @@ from cda.gnn.kernels import (
     offsets,
     paired_dots,
     per_head,
-    sort_distinct,
+    pick,
+    sorted_in_place,
     sparse_product,
     sum_by,
 )
@@ -31,8 +32,7 @@ SLOPE = 0.01
 CHUNK = 1 << 16
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(NamedTuple):
     """What instances are sums of: an instance has one stem, and one stop at each position."""
 
     stem_vectors: Tensor  # (stems, size)
@@ -42,30 +42,28 @@ class Terms:
 
 
 def attend(halves: Halves, terms: Terms) -> Tensor:
-    """The attention-weighted mean of each target's instances, (targets, heads, size); zeros if it has none."""
+    """The attention-weighted mean of each target's instances, (targets, heads, size), or zeros."""
     if not len(halves.right.row):
         return terms.stop_vectors.new_zeros(
-            len(halves.targets), len(terms.stop_logits), terms.stop_vectors.shape[1]
+            halves.targets, len(terms.stop_logits), terms.stop_vectors.shape[1]
         )
-    return _Attention.apply(
-        halves, terms.stem_vectors, terms.stem_logits, terms.stop_vectors, terms.stop_logits
-    )
+    return _Attention.apply(halves, torch.is_grad_enabled(), *terms)
 
 
 class _Attention(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, halves: Halves, *tensors: Tensor) -> Tensor:
+    def forward(ctx: Any, halves: Halves, learning: bool, *tensors: Tensor) -> Tensor:
         stem_vectors, stem_logits, stop_vectors, stop_logits = (
             each.detach().contiguous() for each in tensors
         )
         step = max(CHUNK // len(halves.right.row), 1)
-        means = stop_vectors.new_empty(len(halves.targets), len(stop_logits), stop_vectors.shape[1])
+        means = stop_vectors.new_empty(halves.targets, len(stop_logits), stop_vectors.shape[1])
         ctx.chunks = []
         for first in range(0, len(stop_logits), step):
             heads = slice(first, first + step)
             softmax = Softmax(halves, stem_logits[heads], stop_logits[heads])
             sums = softmax.mean(stem_vectors, stop_vectors, means[:, heads].transpose(0, 1))
-            if any(ctx.needs_input_grad):
+            if learning:
                 ctx.chunks.append((heads, softmax, sums))
         ctx.save_for_backward(stem_vectors, stop_vectors)
         return means
@@ -73,13 +71,19 @@ class _Attention(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        parts = []
+        stem_vectors, stop_vectors = ctx.saved_tensors
+        total = Terms(
+            torch.zeros_like(stem_vectors),
+            gradient.new_zeros(gradient.shape[1], len(stem_vectors)),
+            torch.zeros_like(stop_vectors),
+            gradient.new_zeros(gradient.shape[1], len(stop_vectors)),
+        )
         while ctx.chunks:
-            heads, softmax, sums = ctx.chunks.pop(0)
+            heads, softmax, sums = ctx.chunks.pop()
             rows = gradient[:, heads].transpose(0, 1).contiguous().flatten(0, 1)
-            parts.append(softmax.gradients(rows, sums, *ctx.saved_tensors))
-        stem_vectors, stem_logits, stop_vectors, stop_logits = zip(*parts, strict=True)
-        return None, sum(stem_vectors), torch.cat(stem_logits), sum(stop_vectors), torch.cat(stop_logits)
+            into = total._replace(stem_logits=total.stem_logits[heads], stop_logits=total.stop_logits[heads])
+            softmax.add_gradients(rows, sums, stem_vectors, stop_vectors, into)
+        return None, None, *total
 
 
 class _Bins:
@@ -96,21 +100,29 @@ class _Bins:
         scale = (2**depth_bits - 4) / max(float(depth.max()), 1e-6)
         keys = torch.cat([depth, cut]).double().mul_(scale).add_(1).clamp_(0, 2**depth_bits - 1).long()
         keys.add_(torch.cat([left_pivot, right_pivot]), alpha=1 << depth_bits)
-        keys = sort_distinct(torch.arange(total, device=keys.device).add_(keys, alpha=1 << number_bits))
+        numbers = torch.arange(total, device=keys.device)
+        keys = sorted_in_place(torch.add(numbers, keys, alpha=1 << number_bits, out=keys))
         order = keys & (1 << number_bits) - 1
         pivot = keys.bitwise_right_shift_(number_bits + depth_bits)
 
         is_left = order < lefts
         new_pivot = pivot[1:] != pivot[:-1]
-        opens = new_pivot | (is_left[1:] > is_left[:-1])
-        bins = pad(opens, (1, 0)).cumsum(0)
+        bins = pad(new_pivot | (is_left[1:] > is_left[:-1]), (1, 0)).cumsum(0)
+        self.left, self.right = torch.empty_like(bins).scatter_(0, order, bins).split([lefts, len(cut)])
         # A last, empty bin lets every right half read the bin after its own.
         self.count = int(bins[-1]) + 2
-        self.linked = pad(~new_pivot[opens], (0, 1)).to(depth.dtype)
+        pivot_of_bin = pivot.new_full((self.count,), -1).scatter_(0, bins, pivot)
+        self.linked = (pivot_of_bin[1:] == pivot_of_bin[:-1]).to(depth.dtype)
         self.runs = Runs(self.linked)
-        self.left, self.right = torch.empty_like(bins).scatter_(0, order, bins).split([lefts, len(cut)])
-        self.left_order, self.right_order = order[is_left], order[~is_left].sub_(lefts)
-        self.left_starts = offsets(self.left, self.count)
+
+        # Each side's own order, by counting: indexing with a mask takes four times as long.
+        seen = is_left.cumsum(0)
+        place = numbers.sub_(seen).add_(lefts)
+        place.addcmul_(seen.sub_(1).sub_(place), is_left.long())
+        self.left_order, right_order = (
+            torch.empty_like(order).scatter_(0, place, order).split([lefts, len(cut)])
+        )
+        self.right_order = right_order.sub_(lefts)
 
 
 @dataclass(frozen=True)
@@ -130,126 +142,120 @@ class Softmax:
 
     def __init__(self, halves: Halves, stem_logits: Tensor, stop_logits: Tensor) -> None:
         self.halves, self.heads = halves, len(stop_logits)
-        heads, pivots = self.heads, self.heads * halves.pivots
-        self.targets = heads * len(halves.targets)
-        self.stem = per_head(halves.left.row, heads, stem_logits.shape[1])
-        self.target = per_head(halves.right.row, heads, len(halves.targets))
-        self.visits = [per_head(each, heads, len(halves.visit_stop)) for each in halves.visits]
-        self.visit_stop = per_head(halves.visit_stop, heads, stop_logits.shape[1])
-        left_pivot, right_pivot = (
-            per_head(side.pivot, heads, halves.pivots) for side in (halves.left, halves.right)
-        )
-        self.left_logits = stem_logits.take(self.stem)
-        self.right_logits = self._along_halves(stop_logits.take(self.visit_stop))
+        pivots, self.targets = self.heads * halves.pivots, self.heads * halves.targets
+        self.target = per_head(halves.right.row, self.heads, halves.targets)
+        left_pivot = per_head(halves.left.pivot, self.heads, halves.pivots)
+        right_pivot = per_head(halves.right.pivot, self.heads, halves.pivots)
+        left_logits, right_logits = (each.view(-1) for each in half_logits(halves, stem_logits, stop_logits))
 
         # Measured from each pivot's best left half and each target's best instance, nothing overflows.
-        top = max_by(left_pivot, self.left_logits, pivots)
-        depth = top.take(left_pivot).sub_(self.left_logits)
-        cut = top.take(right_pivot).add_(self.right_logits)
+        top = max_by(left_pivot, left_logits, pivots)
+        depth, cut = pick(top, left_pivot).sub_(left_logits), pick(top, right_pivot).add_(right_logits)
         best = leaky_relu(max_by(self.target, cut, self.targets), SLOPE)
-        shift = best.take(self.target)
+        shift = pick(best, self.target)
         self.bins = bins = _Bins(left_pivot, depth, right_pivot, cut, pivots)
 
         self.branches = []
         for slope, upward in ((1.0, True), (SLOPE, False)):
-            left, right = _exp(depth * -slope), _exp(cut * slope - shift)
+            left, right = _exp(depth * -slope), _exp((cut * slope).sub_(shift))
             if not upward:
-                right *= bins.linked.take(bins.right)
+                right *= pick(bins.linked, bins.right)
             read = bins.right if upward else bins.right + 1
-            reached = bins.runs.accumulate(sum_by(bins.left, left, bins.count), upward).take(read)
+            reached = pick(bins.runs.accumulate(sum_by(bins.left, left, bins.count), upward), read)
             self.branches.append(_Branch(slope, upward, left, right, read, reached))
         above, below = self.branches
         self.share = (above.right * above.reached).addcmul_(below.right, below.reached)
         totals = sum_by(self.target, self.share, self.targets)
         self.log_totals = totals.log().add_(best)
-        total = totals.take(self.target)
+        total = pick(totals, self.target)
         for weights in (above.right, below.right, self.share):
             weights /= total
-        self.visit_share = self._onto_visits(self.share)
+        self.visit_share = self._onto_visits(self.share).view(-1)
 
     def mean(self, stem_vectors: Tensor, stop_vectors: Tensor, out: Tensor) -> list[Tensor]:
-        """Fill `out`, (heads, targets, size), and return each branch's running sums for `gradients`."""
-        halves, bins = self.halves, self.bins
-        visit_starts = offsets(per_head(halves.visit_target, self.heads, len(halves.targets)), self.targets)
-        means = sparse_product(
-            visit_starts, halves.visit_stop.repeat(self.heads), self.visit_share, stop_vectors
-        )
-        stems, starts = (
-            halves.left.row.repeat(self.heads).take(bins.left_order),
-            offsets(self.target, self.targets),
-        )
+        """Fill `out`, (heads, targets, size), and return each branch's running sums for `add_gradients`."""
+        halves, bins, heads = self.halves, self.bins, self.heads
+        starts = per_head(offsets(halves.visit_target, halves.targets), heads, len(halves.visit_target))
+        means = sparse_product(starts, per_head(halves.visit_stop, heads, 0), self.visit_share, stop_vectors)
+        stems = pick(per_head(halves.left.row, heads, 0), bins.left_order)
+        bin_starts = offsets(bins.left, bins.count)
+        starts = per_head(offsets(halves.right.row, halves.targets), heads, len(halves.right.row))
         sums = []
         for branch in self.branches:
-            binned = sparse_product(bins.left_starts, stems, branch.left.take(bins.left_order), stem_vectors)
+            binned = sparse_product(bin_starts, stems, pick(branch.left, bins.left_order), stem_vectors)
             sums.append(bins.runs.accumulate(binned, branch.upward))
             means += sparse_product(starts, branch.read, branch.right, binned)
         out.copy_(means.view(out.shape))
         return sums
 
-    def gradients(
-        self, gradient: Tensor, sums: list[Tensor], stem_vectors: Tensor, stop_vectors: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The gradients of the four `Terms`, given that of the means, (heads * targets, size).
+    def add_gradients(
+        self, gradient: Tensor, sums: list[Tensor], stem_vectors: Tensor, stop_vectors: Tensor, into: Terms
+    ) -> None:
+        """Carry the gradient of the means, (heads * targets, size), back to the terms.
 
         With g the target's gradient, an instance's logit gets attention * (g . x_i + g . y_j - g . mean).
         Summing that over i takes the forward running sums; over j, the same sums run the other way.
         """
         halves, bins, heads = self.halves, self.bins, self.heads
-        stems, stops = len(stem_vectors), len(stop_vectors)
-        visit_target = per_head(halves.visit_target, heads, len(halves.targets))
-        along_stops = self._along_halves(
-            paired_dots(gradient, visit_target, stop_vectors, halves.visit_stop.repeat(heads))
+        visit_target = per_head(halves.visit_target, heads, halves.targets)
+        along_visits = paired_dots(
+            gradient, visit_target, stop_vectors, per_head(halves.visit_stop, heads, 0)
         )
+        along_stops = _along_halves(halves, along_visits.view(heads, -1)).view(-1)
         along_stems = [
-            paired_dots(gradient, self.target, binned, branch.read).mul_(branch.right)
-            for branch, binned in zip(self.branches, sums, strict=True)
+            paired_dots(gradient, self.target, sums.pop(0), branch.read).mul_(branch.right)
+            for branch in self.branches
         ]
-        sums.clear()
-        along_mean = sum_by(self.target, (self.share * along_stops).add_(sum(along_stems)), self.targets)
-        excess = along_stops.sub_(along_mean.take(self.target))
+        along_mean = sum_by(
+            self.target, torch.add(*along_stems).addcmul_(self.share, along_stops), self.targets
+        )
+        excess = along_stops.sub_(pick(along_mean, self.target))
 
-        stem_starts, targets = offsets(self.stem, heads * stems), self.target.take(bins.right_order)
-        of_stem_vectors = torch.zeros_like(stem_vectors)
-        of_stem_logits, of_right_logits = gradient.new_zeros(heads, stems), torch.zeros_like(excess)
+        stem_starts = per_head(offsets(halves.left.row, len(stem_vectors)), heads, len(halves.left.row))
+        targets, right_starts = pick(self.target, bins.right_order), offsets(bins.right, bins.count)
+        of_left, of_right = gradient.new_zeros(len(bins.left)), torch.zeros_like(excess)
         for branch, along_stem in zip(self.branches, along_stems, strict=True):
             weighted = excess * branch.right
-            of_right_logits.add_(along_stem.addcmul_(weighted, branch.reached), alpha=branch.slope)
-            starts, weights = offsets(branch.read, bins.count), branch.right.take(bins.right_order)
-            vectors = bins.runs.accumulate(
-                sparse_product(starts, targets, weights, gradient), not branch.upward
-            )
+            of_right.add_(along_stem.addcmul_(weighted, branch.reached), alpha=branch.slope)
             scalars = bins.runs.accumulate(sum_by(branch.read, weighted, bins.count), not branch.upward)
-            vectors = sparse_product(stem_starts, bins.left, branch.left, vectors).view(heads, stems, -1)
-            scalars = sum_by(self.stem, scalars.take(bins.left).mul_(branch.left), heads * stems)
-            of_stem_vectors += vectors.sum(0)
-            of_stem_logits.add_(
-                vectors.mul_(stem_vectors).sum(2) + scalars.view(heads, -1), alpha=branch.slope
+            of_left.addcmul_(pick(scalars, bins.left), branch.left, value=branch.slope)
+            starts = right_starts if branch.upward else pad(right_starts[:-1], (1, 0))
+            vectors = sparse_product(starts, targets, pick(branch.right, bins.right_order), gradient)
+            bins.runs.accumulate(vectors, not branch.upward)
+            vectors = sparse_product(stem_starts, bins.left, branch.left, vectors).view(
+                heads, *stem_vectors.shape
             )
+            for each in vectors:
+                into.stem_vectors.add_(each)
+            into.stem_logits.add_(vectors.mul_(stem_vectors).sum(2), alpha=branch.slope)
+        into.stem_logits.scatter_add_(1, halves.left.row.expand(heads, -1), of_left.view(heads, -1))
+        into.stop_logits.scatter_add_(1, halves.visit_stop.expand(heads, -1), self._onto_visits(of_right))
 
-        by_stop = per_head(halves.visits_by_stop, heads, len(halves.visit_stop))
-        starts = offsets(self.visit_stop, heads * stops)
-        of_stop_vectors = sparse_product(
-            starts, visit_target.take(by_stop), self.visit_share.take(by_stop), gradient
+        # Heads share the stops' vectors, so each stop's row takes its visits in every head.
+        by_stop = per_head(halves.visits_by_stop, heads, len(halves.visit_stop)).view(heads, -1).T.flatten()
+        starts = offsets(halves.visit_stop, len(stop_vectors)) * heads
+        into.stop_vectors.add_(
+            sparse_product(starts, pick(visit_target, by_stop), pick(self.visit_share, by_stop), gradient)
         )
-        of_stop_logits = sum_by(self.visit_stop, self._onto_visits(of_right_logits), heads * stops)
-        return (
-            of_stem_vectors,
-            of_stem_logits,
-            of_stop_vectors.view(heads, stops, -1).sum(0),
-            of_stop_logits.view(heads, -1),
-        )
-
-    def _along_halves(self, of_visits: Tensor) -> Tensor:
-        total = of_visits.take(self.visits[0])
-        for visits in self.visits[1:]:
-            total += of_visits.take(visits)
-        return total
 
     def _onto_visits(self, of_halves: Tensor) -> Tensor:
-        total = of_halves.new_zeros(len(self.visit_stop))
-        for visits in self.visits:
-            total.scatter_add_(0, visits, of_halves)
+        total = of_halves.new_zeros(self.heads, len(self.halves.visit_stop))
+        for visits in self.halves.visits:
+            total.scatter_add_(1, visits.expand(self.heads, -1), of_halves.view(self.heads, -1))
         return total
+
+
+def half_logits(halves: Halves, stem_logits: Tensor, stop_logits: Tensor) -> tuple[Tensor, Tensor]:
+    """s and t, each (heads, halves)."""
+    of_visits = stop_logits.index_select(1, halves.visit_stop)
+    return stem_logits.index_select(1, halves.left.row), _along_halves(halves, of_visits)
+
+
+def _along_halves(halves: Halves, of_visits: Tensor) -> Tensor:
+    total = of_visits.index_select(1, halves.visits[0])
+    for visits in halves.visits[1:]:
+        total[:, : len(visits)].add_(of_visits.index_select(1, visits))
+    return total
 
 
 def _exp(exponents: Tensor) -> Tensor:

@@ -5,6 +5,11 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 
+def pick(values: Tensor, places: Tensor) -> Tensor:
+    """`values[places]`, in a third of the time."""
+    return values.index_select(0, places)
+
+
 def offsets(rows: Tensor, count: int) -> Tensor:
     """Where each of `count` rows starts once the entries are sorted by row."""
     sizes = torch.bincount(rows, minlength=count)
@@ -39,12 +44,11 @@ def paired_dots(first: Tensor, first_rows: Tensor, second: Tensor, second_rows: 
     )
 
 
-def sort_distinct(keys: Tensor) -> Tensor:
-    """Sort in place where possible: NumPy's vectorised sort is several times as fast as torch's on a CPU."""
-    if keys.is_cpu:
-        keys.numpy().sort()
-        return keys
-    return keys.sort().values
+def sorted_in_place(keys: Tensor) -> Tensor:
+    if not keys.is_cpu:
+        return keys.sort().values
+    keys.numpy().sort()  # vectorised, and several times as fast as torch's
+    return keys
 
 
 class Runs:
@@ -56,24 +60,23 @@ class Runs:
 
     def __init__(self, linked: Tensor) -> None:
         """`linked[k]` is 1 if rows k and k + 1 belong to one run, else 0."""
-        self.levels: dict[bool, list[Tensor]] = {}
-        for upward in (True, False):
-            links, self.levels[upward] = linked, []
-            while links.any():
-                self.levels[upward].append(links)
-                rest = links[int(upward) :]
-                links = rest[:-1:2] * rest[1::2]
+        gathering, spreading = [], []
+        rows, gap = len(linked) + 1, 1
+        while linked.any():
+            # Rows gap - 1, 2 gap - 1, ... take part, and `linked` now joins each of them to the next.
+            even, odd, stride = linked[::2], linked[1::2], 2 * gap
+            gathering.append((slice(gap - 1, rows - gap, stride), slice(stride - 1, rows, stride), even))
+            spreading.append((slice(stride - 1, rows - gap, stride), slice(3 * gap - 1, rows, stride), odd))
+            linked, gap = odd[: len(even) - 1] * even[1:], stride
+        self.steps = [(low, high, links[:, None]) for low, high, links in gathering + spreading[::-1]]
 
-    def accumulate(self, rows: Tensor, upward: bool) -> Tensor:
+    def accumulate(self, values: Tensor, upward: bool) -> Tensor:
         """In place, add to each row those before it in its run (upward), or those after it."""
-        pending, level = [], rows
-        for links in self.levels[upward]:
-            links = links if rows.dim() == 1 else links[:, None]
-            lower, upper = level[:-1], level[1:]
-            source, sink = (lower, upper) if upward else (upper, lower)
-            sink[::2].addcmul_(source[::2], links[::2])
-            pending.append((source, sink, links))
-            level = level[int(upward) :: 2]
-        for source, sink, links in reversed(pending):
-            sink[1::2].addcmul_(source[1::2], links[1::2])
-        return rows
+        rows = values.view(len(values), -1)
+        if upward:
+            for low, high, links in self.steps:
+                rows[high].addcmul_(rows[low], links)
+        else:  # the transpose
+            for low, high, links in reversed(self.steps):
+                rows[low].addcmul_(rows[high], links)
+        return values

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import elu, linear
 
 from cda.gnn.attention import Terms, attend
-from cda.gnn.halves import Halves
+from cda.gnn.halves import Halves, Part
 from cda.gnn.training import normal
 from cda.schema import Metapath, steps
 
@@ -29,7 +29,6 @@ class Network(nn.Module):
         bias: bool = False,
     ) -> None:
         super().__init__()
-        self.metapaths = metapaths
         relations = sorted({step.relation.name for each in metapaths for step in steps(each.letters)})
         # Equation 2: inputs are one-hot, so the transformation is a table.
         self.content = nn.ParameterDict(
@@ -44,48 +43,60 @@ class Network(nn.Module):
         self.fusion = nn.ModuleDict({letter: Fusion(size, heads, generator, bias) for letter in SCORED})
 
     def forward(
-        self, halves: Mapping[Metapath, Halves], content: Mapping[str, Tensor] | None = None
+        self, halves: Halves, content: Mapping[str, Tensor] | None = None
     ) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
         """Embeddings by node kind, and weights by metapath."""
         content = content or dict(self.content)
+        # Equations 4 and 5.
+        means = elu(attend(halves, self.terms(halves, content)), inplace=True).flatten(1)
+        rows = means.split([len(part.targets) for part in halves.parts])
         embeddings, weights = {}, {}
         for letter in SCORED:
-            own = [each for each in self.metapaths if each.letters[-1] == letter]
-            if not own:
-                embeddings[letter] = content[letter]
-                continue
-            # Equations 4 and 5.
-            means = [
-                elu(attend(halves[each], self.terms(each, halves[each], content)).flatten(1)) for each in own
+            own = [
+                (part, each)
+                for part, each in zip(halves.parts, rows, strict=True)
+                if part.metapath.letters[-1] == letter
             ]
-            targets = [halves[each].targets for each in own]
-            embeddings[letter], beta = self.fusion[letter](means, targets, len(content[letter]))
-            weights.update(zip((each.letters for each in own), beta.detach(), strict=True))
+            if own:
+                embeddings[letter], beta = self.fusion[letter](own, len(content[letter]))
+                weights.update(zip((part.metapath.letters for part, _ in own), beta.detach(), strict=True))
+            else:
+                embeddings[letter] = content[letter]
         return embeddings, weights
 
-    def terms(self, metapath: Metapath, halves: Halves, content: Mapping[str, Tensor]) -> Terms:
+    def terms(self, halves: Halves, content: Mapping[str, Tensor]) -> Terms:
+        stems, stem_logits, stops, stop_logits = [], [], [], []
+        for part in halves.parts:
+            letters, rotations = part.metapath.letters, self._rotations(part.metapath)
+            to_target, to_instance = self.attention[letters]
+            walked = [
+                _rotated(content[letters[at]], nodes, rotations[at]) for at, nodes in enumerate(part.stems)
+            ]
+            stems.append(
+                sum(walked[1:], walked[0]) if walked else to_instance.new_zeros(1, to_instance.shape[1])
+            )
+            stem_logits.append(linear(to_instance, stems[-1]))
+            for back, nodes in enumerate(part.stops, start=1):
+                stops.append(_rotated(content[letters[-back]], nodes, rotations[-back]))
+                # The target's stop is its content over the number of nodes, so it carries a1 . h(v) as well.
+                query = to_instance.add(to_target, alpha=len(letters)) if back == 1 else to_instance
+                stop_logits.append(linear(query, stops[-1]))
+        return Terms(torch.cat(stems), torch.cat(stem_logits, 1), torch.cat(stops), torch.cat(stop_logits, 1))
+
+    def _rotations(self, metapath: Metapath) -> tuple[Tensor, ...]:
         """Equation 3 unrolled: each node is rotated by all the relations after it, and they are averaged."""
-        letters = metapath.letters
-        turns = torch.stack(
-            [self.angles[step.relation.name] * (1 if step.forward else -1) for step in steps(letters)]
-        )
-        remaining = torch.cat([turns.flip(0).cumsum(0).flip(0), torch.zeros_like(turns[:1])])
-        rotations = torch.complex(remaining.cos(), remaining.sin()) / len(letters)
+        names = list(self.angles)
+        turns = [[0.0] * len(names) for _ in metapath.letters]
+        for position, step in enumerate(steps(metapath.letters)):
+            for earlier in turns[: position + 1]:
+                earlier[names.index(step.relation.name)] += 1 if step.forward else -1
+        angles = torch.stack(list(self.angles.values()))
+        return (torch.exp(1j * (angles.new_tensor(turns) @ angles)) / len(turns)).unbind()
 
-        def rotated(position: int, nodes: Tensor) -> Tensor:
-            vectors = content[letters[position]].index_select(0, nodes)
-            turned = torch.view_as_complex(vectors.unflatten(1, (-1, 2))) * rotations[position]
-            return torch.view_as_real(turned).flatten(1)
 
-        to_target, to_instance = self.attention[letters]
-        stems = to_instance.new_zeros(halves.stems.shape[1], to_instance.shape[1])
-        for position, nodes in enumerate(halves.stems):
-            stems = stems + rotated(position, nodes)
-        stops = [rotated(-1 - back, nodes) for back, nodes in enumerate(halves.stops)]
-        # The target's stop is its content over the number of nodes, so it carries a1 . h(v) as well.
-        queries = [to_instance + len(letters) * to_target, *[to_instance] * (len(stops) - 1)]
-        stop_logits = torch.cat([query @ each.T for query, each in zip(queries, stops, strict=True)], dim=1)
-        return Terms(stems, to_instance @ stems.T, torch.cat(stops), stop_logits)
+def _rotated(content: Tensor, nodes: Tensor, rotation: Tensor) -> Tensor:
+    vectors = torch.view_as_complex(content.index_select(0, nodes).unflatten(1, (-1, 2)))
+    return torch.view_as_real(vectors * rotation).flatten(1)
 
 
 class Fusion(nn.Module):
@@ -100,17 +111,18 @@ class Fusion(nn.Module):
         self.output = normal(generator, width**-0.5, size, width)  # W_o
         self.output_bias = nn.Parameter(torch.zeros(size), requires_grad=bias)
 
-    def forward(
-        self, means: Sequence[Tensor], targets: Sequence[Tensor], count: int
-    ) -> tuple[Tensor, Tensor]:
+    def forward(self, means: Sequence[tuple[Part, Tensor]], count: int) -> tuple[Tensor, Tensor]:
         """Each metapath gives rows for its targets. The other nodes of the kind have zeros from it."""
+        of_zeros = self.summary_bias.tanh()
         summaries = [
-            linear(rows, self.summary, self.summary_bias).tanh().sum(0)
-            + (count - len(rows)) * self.summary_bias.tanh()
-            for rows in means
+            linear(rows, self.summary, self.summary_bias)
+            .tanh_()
+            .sum(0)
+            .add(of_zeros, alpha=count - len(rows))
+            for _, rows in means
         ]
         beta = (torch.stack(summaries) @ self.query / count).softmax(0)
-        embeddings = self.output_bias.expand(count, -1)
-        for weight, rows, nodes in zip(beta, means, targets, strict=True):
-            embeddings = embeddings.index_add(0, nodes, linear(rows, weight * self.output))
+        embeddings = self.output_bias.repeat(count, 1)
+        for weight, (part, rows) in zip(beta, means, strict=True):
+            embeddings.index_add_(0, part.targets, linear(rows, weight * self.output))
         return embeddings, beta

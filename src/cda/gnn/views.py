@@ -51,20 +51,23 @@ class Views:
             columns = zip(letters, walks[letters].T, strict=True)
             return np.stack([(np.cumsum(used[letter]) - 1)[column] for letter, column in columns], axis=1)
 
-        self.whole = {
-            each: join_halves(renumbered(each.left), renumbered(each.right), device)
-            for each in map(Metapath, data.metapaths)
-        }
+        walks = {letters: renumbered(letters) for letters in walks}
+        self.whole = join_halves(
+            {each: (walks[each.left], walks[each.right]) for each in map(Metapath, data.metapaths)}, device
+        )
 
-    def without(self, pairs: Mask) -> dict[Metapath, Halves]:
+    def without(self, pairs: Mask) -> Halves:
         """Hide these associations and, if asked, every edge that only their evidence rows support."""
+        metapaths = [part.metapath for part in self.whole.parts]
         edges: dict[Relation, Mask] = {}
         if self.hide_evidence:
             rows = self.snapshot.rows_naming(pairs)
-            for relation in {step.relation for each in self.whole for step in steps(each.letters)}:
+            for relation in {step.relation for each in metapaths for step in steps(each.letters)}:
                 known = self.snapshot.edges[relation]
                 ruled_out = ~(known.support_validated | self.predicted)
                 edges[relation] = known.left_by(rows[known.supporting_row] | ruled_out)
         edges[ASSOCIATED] = edges.get(ASSOCIATED, True) & ~pairs
         kept = {letters: walks.over(edges) for letters, walks in self.snapshot.half_paths.items()}
-        return {each: halves.only(kept[each.left], kept[each.right]) for each, halves in self.whole.items()}
+        return self.whole.only(
+            [kept[each.left] for each in metapaths], [kept[each.right] for each in metapaths]
+        )
