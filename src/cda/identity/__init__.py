@@ -1,0 +1,5 @@
+"""Names to IDs, and the graph that follows from them: a pure function of the tables."""
+
+from cda.identity.identity import Identity
+
+__all__ = ["Identity"]

@@ -1,0 +1,280 @@
+"""circRNA identity: what each row states, and then what the rows together say about the other names."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+
+from cda.identity.catalogue import Catalogue
+from cda.identity.circrna_names import Name, Scheme, circrna_key, parse_name
+from cda.identity.claims import CLAIM_COLUMNS, Claim, read_claims, stated
+from cda.identity.disease_names import normal_disease
+from cda.identity.mentions import ALIAS, AS_WRITTEN, UNKNOWN, Cells, Match, Mention, ambiguous
+from cda.identity.positions import HG38
+from cda.identity.store import Store
+from cda.identity.text import most_used
+from cda.schema import HUMAN, Kind
+
+MIRNA_TABLE = "circr2disease-mirna"
+AGREED = "the rows agree"
+AGREEMENT = 0.8  # of the papers that identify a name: one slip in five does not split circHIPK3
+_ELSEWHERE = "another position"
+_SERIAL = re.compile(r"ascrp\d+|circ.+_\d{3}")  # a probe or a circBank ID
+
+Votes = dict[str, dict[str, set[str]]]  # name, then ID, then who says so
+
+
+class Entry(NamedTuple):
+    """A claim with its context, standing for `count` rows."""
+
+    claim: Claim
+    cell: int = -1  # which distinct evidence cell it came from; none for a table of synonyms
+    count: int = 0
+    papers: str = ""
+    disease: str = ""
+    follows_entries: bool = False
+
+    @property
+    def voter(self) -> str:
+        """One paper counts once, however many databases curated it."""
+        return self.papers or " ".join([self.disease, *(name.id for name in self.claim.every_name)])
+
+
+def _winner(votes: dict[str, set[str]]) -> str | None:
+    total = sum(map(len, votes.values()))
+    top = next((circrna for circrna, voters in votes.items() if len(voters) >= AGREEMENT * total), None)
+    return None if top == _ELSEWHERE else top
+
+
+class CircRNAs:
+    def __init__(self, store: Store, catalogue: Catalogue) -> None:
+        self._store, self._catalogue = store, catalogue
+
+    @cached_property
+    def aliases(self) -> dict[str, Name]:
+        given = self._store.aliases(Kind.CIRCRNA, circrna_key)
+        return {alias: parse_name(target) for alias, target in given.items()}
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells(self._store, *CLAIM_COLUMNS, "organism", "papers", "disease", "layout", filled=4)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        found = [
+            Entry(claim, cell, count, papers, disease, layout == MIRNA_TABLE)
+            for cell, ((*columns, papers, disease, layout), count) in enumerate(
+                zip(self.cells.distinct, self.cells.counts, strict=True)
+            )
+            for claim in read_claims(*columns)
+        ]
+        for (line,) in self._store.rows("circrna_synonyms", "names"):
+            first, _, others = line.partition("\t")
+            found += map(Entry, read_claims(first, others.replace("\t", ";")))
+        return found
+
+    def _aliased(self, claim: Claim) -> Name | None:
+        targets = (self.aliases[name.id] for name in claim.names if name.id in self.aliases)
+        return next(targets, None) if self.aliases else None
+
+    def _stated(self, claim: Claim, any_build: bool = False) -> Match | None:
+        if target := self._aliased(claim):
+            found = stated(Claim((target,), position=target.position), self._catalogue)
+            return found and Match(found.id, ALIAS)
+        if self.aliases:
+            claim = claim._replace(synonyms=tuple(self.aliases.get(each.id, each) for each in claim.synonyms))
+        found = stated(claim, self._catalogue, any_build)
+        if found and found.id in self.aliases:
+            return self._stated(Claim((parse_name(found.id),)))
+        return found
+
+    @cached_property
+    def _statements(self) -> list[Match | None]:
+        return [self._stated(entry.claim, any_build=True) for entry in self.entries]
+
+    @cached_property
+    def _votes(self) -> Votes:
+        votes: Votes = defaultdict(lambda: defaultdict(set))
+        for entry, found in zip(self.entries, self._statements, strict=True):
+            claim = entry.claim
+            if found or (claim.position and claim.lead.species == HUMAN and len(self._catalogue.table)):
+                for name in claim.every_name:
+                    if name.scheme not in (Scheme.CIRCBASE, Scheme.POSITION):
+                        votes[name.id][found.id if found else _ELSEWHERE].add(entry.voter)
+        for each in votes.values():  # a paper that one database identifies is no dissent in another
+            if _ELSEWHERE in each:
+                each[_ELSEWHERE] -= {voter for key in each.keys() - {_ELSEWHERE} for voter in each[key]}
+        return votes
+
+    def _learned(self, name: Name) -> Match | None:
+        """What a name means where its row does not say."""
+        if name.id in self.aliases:
+            return None
+        if votes := self._votes.get(name.id):
+            winner = _winner(votes)
+            return Match(winner, AGREED) if winner else None
+        if listed := self._catalogue.by_name(name):
+            return listed
+        if name.species == HUMAN and name.gene and len(only := self._catalogue.isoforms(name.gene)) == 1:
+            return Match(only[0], "the gene's only circRNA")
+        return None
+
+    @cached_property
+    def _links(self) -> dict[str, Name]:
+        """Names that nothing identifies, each tied to the more telling name that its rows also give."""
+        votes: Votes = defaultdict(lambda: defaultdict(set))
+        names = {}
+        for entry, found in zip(self.entries, self._statements, strict=True):
+            if not found and len(entry.claim.every_name) > 1 and not self._aliased(entry.claim):
+                best = min(entry.claim.every_name, key=lambda name: name[:2])
+                names[best.id] = min(best, names.get(best.id, best), key=lambda name: name[:5])
+                for name in entry.claim.every_name:
+                    if name.id != best.id and name.id not in self._votes and name.id not in self.aliases:
+                        votes[name.id][best.id].add(entry.voter)
+        return {name: names[winner] for name, each in votes.items() if (winner := _winner(each))}
+
+    def _by_name(self, name: Name, build: str = "") -> Match:
+        rule = AS_WRITTEN
+        while not (found := self._learned(name)) and name.id in self._links:
+            name, rule = self._links[name.id], "synonym in the evidence"
+        if found:
+            return found
+        if name.position and build == HG38 and name.species == HUMAN:
+            lifted = self._catalogue.in_hg19(name.position, build)
+            return Match(str(lifted) if lifted else f"{HG38}:{name.id}", rule)
+        fits = self._votes.get(name.id, {}).keys() - {_ELSEWHERE}
+        return Match(name.id, ambiguous(fits) if len(fits) > 1 else rule)
+
+    def _inferred(self, claim: Claim) -> Match:
+        if target := self._aliased(claim):
+            return Match(self._by_name(target).id, ALIAS)
+        found = self._by_name(claim.lead, claim.build)
+        if found.id == claim.lead.id:
+            # A gene's name is too vague to identify a numbered circRNA, but not the other way round.
+            for name in claim.every_name[1:]:
+                if name.scheme < Scheme.GENE and (other := self._learned(name)):
+                    return Match(other.id, "synonym in the row")
+        return found
+
+    @cached_property
+    def matches(self) -> list[Match]:
+        """One per entry. A bare name follows the rows that give it an ID for the same paper."""
+        by_paper: dict[tuple[str, str], set[str]] = defaultdict(set)
+        pairs = list(zip(self.entries, self._statements, strict=True))
+        for entry, found in pairs:
+            if found and entry.papers:
+                for name in entry.claim.every_name:
+                    by_paper[name.id, entry.papers].add(found.id)
+        matches = []
+        for entry, found in pairs:
+            if not found and not self._aliased(entry.claim):
+                same = by_paper.get((entry.claim.lead.id, entry.papers), ())
+                found = Match(min(same), "same name and paper") if len(same) == 1 else None
+            matches.append(found or self._inferred(entry.claim))
+        self._follow_entries(matches)
+        return matches
+
+    def _follow_entries(self, matches: list[Match]) -> None:
+        """CircR2Disease's miRNA table repeats only the name and disease of the entry that it extends."""
+        followers = [
+            place
+            for place, entry in enumerate(self.entries)
+            if entry.follows_entries and not self._statements[place] and not self._aliased(entry.claim)
+        ]
+        wanted = {self.entries[place].claim.lead.id for place in followers}
+        meant: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for entry, match in zip(self.entries, matches, strict=True):
+            for name in entry.claim.every_name if entry.papers else ():
+                for text in (name.written, name.id) if name.id in wanted else ():
+                    meant[text, normal_disease(entry.disease)].add(match.id)
+        for place in followers:
+            lead, disease = self.entries[place].claim.lead, normal_disease(self.entries[place].disease)
+            same = meant.get((lead.written, disease)) or meant.get((lead.id, disease), set())
+            if len(same) == 1 and matches[place].id not in same:
+                matches[place] = Match(min(same), "matching entry")
+
+    def evidence(self) -> Iterator[tuple[Entry, Match]]:
+        return (pair for pair in zip(self.entries, self.matches, strict=True) if pair[0].count)
+
+    @cached_property
+    def mentions(self) -> pd.DataFrame:
+        found: list[list[Mention]] = [[] for _ in self.cells.distinct]
+        for entry, match in self.evidence():
+            lead = entry.claim.lead
+            found[entry.cell].append(Mention(lead.written, *match, lead.id, lead.species))
+        return self.cells.spread(
+            [
+                each or [Mention(cell[0])] * bool(cell[0])
+                for each, cell in zip(found, self.cells.distinct, strict=True)
+            ]
+        )
+
+    @cached_property
+    def entries_of(self) -> dict[str, list[Entry]]:
+        """The nodes that the evidence makes."""
+        found = defaultdict(list)
+        for entry, match in self.evidence():
+            found[match.id].append(entry)
+        return dict(found)
+
+    def spellings(self, circrna: str) -> Iterator[tuple[Name, int]]:
+        """A node's names, less the synonyms that belong to another circRNA."""
+        for entry in self.entries_of.get(circrna, ()):
+            for name in entry.claim.every_name:
+                listed = name if name.scheme == Scheme.CIRCBASE else self._catalogue.by_name(name)
+                if name is entry.claim.lead or listed is None or listed.id == circrna:
+                    yield name, entry.count
+
+    def name(self, circrna: str) -> str:
+        """The most used name that a reader would know, such as circHIPK3; else the ID."""
+        readable: dict[str, Counter[str]] = defaultdict(Counter)
+        for name, count in self.spellings(circrna):
+            if name.scheme >= Scheme.OTHER and not _SERIAL.fullmatch(name.id):
+                readable[name.id][name.written] += count
+        chosen = most_used({key: each.total() for key, each in readable.items()})
+        if not chosen:
+            return circrna
+        usual = chosen.rpartition(":")[2]
+        return (
+            usual if usual.startswith("circ") and usual in readable[chosen] else most_used(readable[chosen])
+        )
+
+    @cached_property
+    def _by_text(self) -> dict[str, str]:
+        return {circrna.casefold(): circrna for circrna in sorted(self.entries_of)}
+
+    @cached_property
+    def _made(self) -> dict[str, set[str]]:
+        """For each spelling and normalised name, the nodes of the rows that use it."""
+        made = defaultdict(set)
+        for entry, match in self.evidence():
+            for name in entry.claim.every_name:
+                if name.scheme != Scheme.CIRCBASE:
+                    made[name.id].add(match.id)
+                    made[name.written.casefold()].add(match.id)
+        return made
+
+    def listed(self, claim: Claim) -> Match:
+        """By the reference tables alone, as models must have it; an unlisted name is its normalised self."""
+        lead = self._aliased(claim) or claim.lead
+        return self._stated(claim) or self._catalogue.by_name(lead) or Match(lead.id, AS_WRITTEN)
+
+    def find(self, claim: Claim) -> Match:
+        """The circRNA that a user means. Unlike a row of evidence, an unknown name gets no ID."""
+        lead = claim.lead
+        if found := self._stated(claim):
+            return found
+        text, lifted = lead.written.casefold(), lead.position and claim.build == HG38
+        found = self._inferred(claim)
+        if text in self._by_text and found.id != self._by_text[text] and not lifted and not claim.synonyms:
+            return Match(self._by_text[text], "ID")
+        if found.id in self.entries_of or found.matched_by == ALIAS or (found.id != lead.id and not lifted):
+            return found
+        if made := (not lifted and (self._made.get(lead.id) or self._made.get(text))):
+            return Match(min(made), AGREED) if len(made) == 1 else Match("", ambiguous(made))
+        if isoforms := self._catalogue.isoforms(lead.gene) if lead.gene and lead.species == HUMAN else []:
+            return Match("", ambiguous(isoforms))
+        return UNKNOWN if found.matched_by == AS_WRITTEN else found._replace(id="")

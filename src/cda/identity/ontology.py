@@ -1,0 +1,185 @@
+"""Disease Ontology and Mondo as one: a Mondo term with an equivalent DOID goes by that DOID."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+
+from cda.identity.disease_names import XREF_PREFIXES, keys_of, read_curie
+from cda.identity.hierarchy import Hierarchy
+from cda.identity.store import Store, records, values
+
+
+class Hit(NamedTuple):
+    id: str
+    term: str  # as its own ontology knows it
+    text: str
+    is_label: bool
+
+
+class Ontology:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    @cached_property
+    def _terms(self) -> pd.DataFrame:
+        return self._store.get("terms", "id", "name", "obsolete")
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        """Of the terms in use. One that any loaded release calls obsolete is not."""
+        terms = self._terms[~self._terms["obsolete"]]
+        labels = dict(records(terms[["id", "name"]]))
+        if len(labels) < len(terms):
+            labels = dict(sorted(records(terms[["id", "name"]])))
+        for term in self._obsolete & labels.keys():
+            del labels[term]
+        return labels
+
+    @cached_property
+    def _obsolete(self) -> set[str]:
+        return set(values(self._terms.loc[self._terms["obsolete"], "id"]))
+
+    @cached_property
+    def _label_keys(self) -> list[bytes]:
+        return keys_of(list(self._labels.values()))
+
+    @cached_property
+    def _xrefs(self) -> pd.DataFrame:
+        return self._store.get("term_xrefs", "id", "xref", "relation")
+
+    @cached_property
+    def _equivalent(self) -> dict[str, str]:
+        """By Mondo's exact mappings, and else by having the same label."""
+        if not self._labels:
+            return {}
+        xrefs = self._xrefs[self._xrefs["xref"].str.startswith("DOID:")]
+        xrefs = xrefs[xrefs["id"].str.startswith("MONDO:")]
+        keys = dict(zip(self._labels, self._label_keys, strict=True))
+        equivalent: dict[str, str] = {}
+        for mondo, doid in sorted(records(xrefs[["id", "xref"]])):
+            usable = mondo in keys and doid not in self._obsolete
+            if usable and (mondo not in equivalent or keys.get(doid) == keys[mondo]):
+                equivalent[mondo] = doid
+        taken = set(equivalent.values())
+        free = {keys[term]: term for term in sorted(keys.keys() - taken) if term.startswith("DOID:")}
+        for term, key in keys.items():
+            if key in free and term.startswith("MONDO:"):
+                equivalent.setdefault(term, free[key])
+        return equivalent
+
+    def canonical(self, term: str) -> str:
+        return self._equivalent.get(term, term)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Every term's ID and name. Disease Ontology's name comes before Mondo's."""
+        borrowed = {doid: self._labels[mondo] for mondo, doid in self._equivalent.items()}
+        return borrowed | {term: name for term, name in self._labels.items() if term not in self._equivalent}
+
+    def name(self, term: str) -> str | None:
+        return self._labels.get(term) or self.names.get(term)
+
+    @cached_property
+    def _synonyms(self) -> pd.DataFrame:
+        table = self._store.get("term_synonyms", "id", "synonym", "scope")
+        return table.loc[table["scope"].isin(["EXACT", ""]), ["id", "synonym"]]
+
+    @cached_property
+    def _synonym_keys(self) -> list[bytes]:
+        return keys_of(values(self._synonyms["synonym"]))
+
+    def lookup(self, keys: set[bytes], labels: bool) -> dict[bytes, list[Hit]]:
+        """The labels, or the exact synonyms, that have these keys."""
+        hits = defaultdict(list)
+        if labels:
+            pairs = zip(self._labels.items(), self._label_keys, strict=True)
+            found = [(pair, key) for pair, key in pairs if key in keys]
+        else:
+            rows = [row for row, key in enumerate(self._synonym_keys) if key in keys]
+            found = list(
+                zip(
+                    records(self._synonyms.iloc[rows]), (self._synonym_keys[row] for row in rows), strict=True
+                )
+            )
+        for (term, text), key in found:
+            if key and term in self._labels:
+                hits[key].append(Hit(self.canonical(term), term, text, labels))
+        return hits
+
+    @cached_property
+    def _references(self) -> pd.DataFrame:
+        xref = (
+            self._xrefs["xref"].str.replace("UMLS_CUI:", "UMLS:").str.replace(r"^MIM:", "OMIM:", regex=True)
+        )
+        return self._xrefs.assign(xref=xref)[xref.str.startswith(tuple(f"{each}:" for each in XREF_PREFIXES))]
+
+    def by_curies(self, curies: Iterable[str]) -> dict[str, set[str]]:
+        """Mondo's exact matches come first. Disease Ontology also lists a term's subtypes among its xrefs."""
+        wanted = set(curies)
+        found = {curie: {self.canonical(curie)} for curie in wanted if self.name(self.canonical(curie))}
+        if wanted := wanted - found.keys():
+            terms = self._store.get("terms", "id", "replaced_by")
+            replaced = [(new, old) for old, new in records(terms[terms["id"].isin(wanted)])]
+            rows = self._references[self._references["xref"].isin(wanted)]
+            ranks = [rows["relation"] == "alt_id", rows["relation"] == "exact"]
+            ranks.append(
+                (rows["relation"] == "xref") & ~rows["xref"].str.startswith("OMIM:")
+                | ~rows["id"].isin(self._listing_subtypes)
+            )
+            for pairs in (replaced, *(records(rows.loc[rank, ["id", "xref"]]) for rank in ranks)):
+                targets = defaultdict(set)
+                for term, curie in pairs:
+                    if term in self._labels:
+                        targets[curie].add(self.canonical(term))
+                found = targets | found
+        return dict(found)
+
+    def citing(self, curies: set[str]) -> list[tuple[str, str]]:
+        """Each of these identifiers with every term that lists it, as an exact match or not."""
+        rows = records(self._references.loc[self._references["xref"].isin(curies), ["xref", "id"]])
+        return [(curie, self.canonical(term)) for curie, term in rows if term in self._labels]
+
+    @cached_property
+    def _listing_subtypes(self) -> pd.Series:
+        """Terms with several OMIM numbers: each is for one genetic form of the disease."""
+        terms = self._references.loc[self._references["xref"].str.startswith("OMIM:"), ["id", "xref"]]
+        listed = terms.drop_duplicates()["id"]
+        return listed[listed.duplicated()]
+
+    def _members(self, ids: Iterable[str]) -> dict[str, str]:
+        members = {term: term for term in ids}
+        return members | {mondo: doid for mondo, doid in self._equivalent.items() if doid in members}
+
+    def _gather(self, table: pd.DataFrame, members: dict[str, str]) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for term, value in records(table[table["id"].isin(members.keys())]):
+            found[members[term]].add(value)
+        return found
+
+    def xrefs(self, ids: Iterable[str]) -> dict[str, set[str]]:
+        members = self._members(ids)
+        found = self._gather(self._references[["id", "xref"]], members)
+        for term, chosen in members.items():
+            if read_curie(term):
+                found[chosen].add(term)
+        return found
+
+    def other_names(self, ids: Iterable[str]) -> dict[str, set[str]]:
+        """Labels, exact synonyms and the IDs of equivalent terms."""
+        members = self._members(ids)
+        found = self._gather(self._synonyms, members)
+        for term, chosen in members.items():
+            found[chosen] |= {term, self._labels.get(term, term)}
+        return found
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        links = [
+            (child.startswith("MONDO:"), self.canonical(child), self.canonical(parent))
+            for child, parent in self._store.rows("term_parents", "id", "parent")
+            if child in self._labels and parent in self._labels
+        ]
+        return Hierarchy(links)
