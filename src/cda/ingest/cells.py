@@ -1,0 +1,136 @@
+"""What single cells say: papers, direction, outcome, strand, build and position."""
+
+import calendar
+import re
+from collections.abc import Callable
+
+import pandas as pd
+
+from cda.ingest.sheet import Sheet
+
+CIRCBASE_ID = r"(?i)[a-z]{3}_circ_\d{7}"
+MIRNA = r"(?i)([a-z]{3,4}[-_])?(mir|let|lin|microrna)[-_a-z]{0,4}\d\S*"
+CHROMOSOME = r"(?i)(chr\w+|\d{1,2}|[XYM]|MT)"
+POSITION = r"(?i)(chr\w+|\d{1,2}|[XYM]|MT)[:_][\d,]+[-|_:][\d,]+(\W{1,2}[-+.]\)?)?"
+CIRCRNA = rf"(?i)\S*(circ|cirs|cdr1as|ASCRP\d)\S*|{POSITION.removeprefix('(?i)')}"
+
+_LINK = re.compile(r"(?i)pubmed(\.ncbi\.nlm\.nih\.gov)?/(\?term=)?")
+_NO_PAPER = re.compile(
+    r"(?i)\b10\.\d{4,9}/[^\s,]+?(?=[,;]?(\s|$)|[,;]\d{7,8}\b)|https?://(?!\S*PMID)\S+|PMC\s?\d+"
+)
+_LIST = re.compile(r"(?i)(pm ?ids?|pubmed( ?ids?)?|and|[\d\s,;:|/&#'\[\]()\uff0c\uff1b\u3001]|\.(?!\d))*+")
+_IN_PROSE = re.compile(
+    r"(?i)(?:pmids?|pubmed(?: ?id)?)\W{0,3}([1-9]\d{4,7})\b|(?<![\w:./-])([1-9]\d{7})(?![\w/-]|\.\d)"
+)
+_GROUPED = re.compile(r"\d{1,2}([,. '\xa0\u202f\u2019])\d{3}\1\d{3}([.,]0+)?")
+_EXPONENT = re.compile(r"(?i)(\d)[.,](\d*)e\+?0?([4-7])")
+
+_UP = r"up|increased?|over ?express(ed|ion)|high(er|ly)?|elevated|\u2191"
+_DOWN = r"down|decreased?|under ?express(ed|ion)|low(er|ly)?|reduced|\u2193"
+_CHANGED = rf"(significantly )?({_UP}|{_DOWN}|dys|de)( ?regulat(ed|ion)| express(ed|ion))?"
+_FOUND = r"associat(ed|ion)|significan(t|ce)|validated|confirmed|replicated|verified|supported|differential(ly expressed)?"
+_POSITIVE = re.compile(
+    rf"yes|y|true|1|\+|pos(itive)?( result)?|sig|hit|pass(ed)?|{_FOUND}|{_CHANGED}|是|阳性"
+)
+_UNCHANGED = r"unchange[ds]|n ?s|(no|not|non) ?(significant(ly)? ?)?(changed?|differen(t|ce)|effect|significant|sig)|insignificant"
+_NEGATIVE = re.compile(
+    rf"no|n|false|0|neg(ative)?( result)?|refuted|{_UNCHANGED}|unassociated"
+    rf"|(tested )?(no|not|non) ?(significant(ly)? )?({_FOUND})|否|阴性"
+)
+_BUILDS = {"hg19": "hg19", "grch37": "hg19", "b37": "hg19", "hg38": "hg38", "grch38": "hg38"}
+
+
+def each(cells: pd.Series, read: Callable[[str], str]) -> pd.Series:
+    """Read every distinct cell once."""
+    codes, distinct = cells.factorize()
+    return pd.Series(
+        pd.array([read(cell) for cell in distinct.tolist()], dtype="str").take(codes), cells.index
+    )
+
+
+def papers(cell: str) -> str:
+    """PubMed IDs joined by spaces. Years, pages, DOIs and PMC IDs are none."""
+    if cell.isdecimal():
+        return cell if re.fullmatch(r"[1-9]\d{4,7}", cell, re.A) else ""
+    if _GROUPED.fullmatch(cell):
+        return "".join(re.findall(r"\d+", cell)[:3])
+    if parts := _EXPONENT.fullmatch(cell):  # unless it was rounded, as 2.95E+07 is
+        return (parts[1] + parts[2])[: int(parts[3]) + 1] if len(parts[2]) >= int(parts[3]) else ""
+    text = _NO_PAPER.sub(" ", re.sub(r"\S*PMID/", "PMID ", _LINK.sub("PMID/", cell)))
+    text = re.sub(r"(?<=\d{5})[.,]0+\b", "", text)
+    if _LIST.fullmatch(text) and not re.search(r"\d\)?:\s?\d", text):
+        found = re.findall(r"(?<!\d)[1-9]\d{4,7}(?!\d)", text, re.A)
+    else:
+        found = [labelled or bare for labelled, bare in _IN_PROSE.findall(text)]
+    return " ".join(dict.fromkeys(found))
+
+
+def _plain(cell: str) -> str:
+    return " ".join(re.sub(r"[-_.\u2010-\u2015]", " ", cell.lower().removesuffix(".0")).split())
+
+
+def regulation(cell: str) -> str:
+    words = _plain(cell)
+    up, down = (re.search(rf"(?<![a-z])({way})(?![a-z])|\b({way})reg", words) for way in (_UP, _DOWN))
+    return "" if bool(up) == bool(down) or re.search(r"\bno[tn]?\b", words) else "up" if up else "down"
+
+
+def outcome(cell: str) -> str:
+    """Positive, negative, or "" for anything that is not plainly one of them."""
+    words = _plain(cell)
+    if re.match(r"-\s*\d", cell):
+        return ""
+    return "positive" if _POSITIVE.fullmatch(words) else "negative" if _NEGATIVE.fullmatch(words) else ""
+
+
+def unchanged(cell: str) -> str:
+    """Negative if a direction of expression says that there was none."""
+    return "negative" if re.fullmatch(_UNCHANGED, _plain(cell)) else ""
+
+
+def build(cell: str) -> str:
+    """hg19 or hg38 under any of their names; other text is kept."""
+    named = {_BUILDS[word] for word in re.findall(r"[a-z]+\d+", cell.lower()) if word in _BUILDS}
+    return named.pop() if len(named) == 1 else cell
+
+
+def gene(cell: str) -> str:
+    """A symbol that a workbook holds as a date, as Excel shows it: SEPT11 is `Sep-11`."""
+    if not (date := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", cell)):
+        return cell
+    year, month, day = map(int, date.groups())
+    # Some locales take the number for a year. No table of circRNAs was typed as early as these years.
+    number = year - 2000 if day == 1 and 2000 < year <= 2012 else day
+    return f"{calendar.month_abbr[month]}-{number:02}"
+
+
+def _strand(cell: str) -> str:
+    word = cell.lower().strip("'\"=() ")
+    if word in ("+", "1", "+1", "plus", "forward", "positive"):
+        return "+"
+    return "-" if word in ("-", "\u2212", "\u2013", "\u2014", "-1", "minus", "reverse", "negative") else ""
+
+
+def strands(sheet: Sheet) -> pd.Series:
+    """+, - or "", after rejecting the rows that hold something else."""
+    cells, found = sheet["strand"], each(sheet.raw("strand"), _strand)
+    unknown = cells.str.fullmatch(r"(?i)|\*|0|unknown|both|\+/-")
+    sheet.reject((found == "") & ~unknown, "{} is not a strand", cells)
+    return found
+
+
+def builds(sheet: Sheet) -> pd.Series:
+    return each(sheet["build"], lambda cell: build(cell) or sheet.options.build)
+
+
+def positions(sheet: Sheet) -> pd.Series:
+    """The position as written, or made of the chromosome and the columns for its span or two ends."""
+    written = sheet["position"]
+    if "chrom" not in sheet.roles:
+        return written
+    chrom = sheet["chrom"]
+    chrom = chrom.where(chrom.str.match("(?i)chr"), "chr" + chrom)
+    span = (sheet["start"] + "-" + sheet["end"]).str.replace(r"\.0+\b", "", regex=True)
+    span = span.mask(written.str.fullmatch(r"[\d,]+\D[\d,]+"), written)
+    made = (chrom != "chr") & span.str.fullmatch(r"[\d,]+\D[\d,]+") & ~written.str.contains(":", regex=False)
+    return written.mask(made, chrom + ":" + span)

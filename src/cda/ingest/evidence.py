@@ -1,0 +1,138 @@
+"""From a sheet's roles to rows of evidence, the same way for every layout."""
+
+import json
+from collections.abc import Sequence
+
+import pandas as pd
+
+from cda.ingest import cells, species
+from cda.ingest.layout import Tables
+from cda.ingest.limits import MAX_NAME_LENGTH
+from cda.ingest.sheet import Sheet, join
+from cda.schema import HUMAN
+from cda.tables import EVIDENCE, ROLES
+
+_WORDS = {"circrna": "circRNA", "mirna": "miRNA", "predicted_mirna": "miRNA"}
+_NAMES = (
+    "circrna",
+    "synonyms",
+    "host_gene",
+    "position",
+    "disease",
+    "mirna",
+    "predicted_mirna",
+    "gene",
+    "protein",
+)
+_NO_LETTER = r"[\d\s.,:;/+-]+"
+_MOLECULE = r"(?i)([a-z]{3}[-_])?(circ(rna)?[-_]?\d+|(mir|let)-\d\S*)"
+# What stands in a column only if cells have slipped or the columns are not what the header says.
+_CANNOT_BE = {
+    "circrna": ("a circRNA", r"(?i)[\d\s.,;/+-]+|([a-z]{3}-)?(mir|let)-\d+[a-z]?(-[35]p)?"),
+    "disease": ("a disease", rf"{_MOLECULE}|{_NO_LETTER}|(up|down)-?(regulated)?|human|mouse"),
+    "mirna": ("a miRNA", rf"(?i)[a-z]{{3}}_circ_\d+|{_NO_LETTER}"),
+    "species": ("a species", r"(?i)\d{7,}|[-+]|(up|down)-?(regulated)?|chr\w+:.*"),
+}
+
+
+def read_evidence(sheet: Sheet, needs: Sequence[str], *, organism: str = "", own: bool = False) -> Tables:
+    """Rows must fill the roles in `needs`. `organism` is that of a source which covers only one."""
+    row = role_cells(sheet)
+    for role in needs:
+        sheet.reject(row[role] == "", f"no {_WORDS.get(role, role)}")
+    _reject_misplaced(sheet, row)
+    papers = _papers(sheet)
+    negative = _negative(sheet, own)
+    organisms = _organisms(sheet, row, organism)
+    if wanted := sheet.options.species:
+        sheet.filter(~organisms.isin(wanted), organisms + " (see --species)")
+    table = sheet.table(
+        **row,
+        other=_other(sheet),
+        organism=organisms,
+        papers=papers,
+        regulation=cells.each(row["direction"], cells.regulation) if "direction" in row else "",
+        negative=negative,
+        unpublished=(papers == "") & own,
+    )
+    return {EVIDENCE: table.assign(row=table.index)}
+
+
+def role_cells(sheet: Sheet) -> dict[str, pd.Series]:
+    """The cells of the roles that the sheet has. A circRNA's best name leads; its others are synonyms."""
+    row = {role: sheet[role] for role in ROLES if role in sheet.roles}
+    for role in row.keys() & {"mirna", "predicted_mirna", "gene", "protein", "pmid", "outcome", "methods"}:
+        row[role] = join(sheet.columns(role), "; ")
+    for role in row.keys() & {"host_gene", "gene", "protein"}:
+        row[role] = cells.each(row[role], cells.gene)
+    if "disease_id" in row:
+        row["disease"] = sheet["disease"].mask(sheet["disease"] == "", row["disease_id"])
+    if sheet.roles.keys() & {"circrna", "position", "chrom"}:
+        position = cells.positions(sheet)
+        name = sheet["circrna"].mask((sheet["circrna"] == "") & position.str.contains(r"\d\D\d"), position)
+        others = [names.mask(names == name, "") for names in sheet.columns("circrna")[1:]]
+        synonyms = join([sheet.blank(), *others, *sheet.columns("synonyms")], "; ")
+        row |= {"circrna": name, "synonyms": synonyms, "position": position}
+        row |= {"strand": cells.strands(sheet), "build": cells.builds(sheet)}
+    return row
+
+
+def _reject_misplaced(sheet: Sheet, row: dict[str, pd.Series]) -> None:
+    for role in _NAMES:
+        if role in row:
+            sheet.reject(
+                row[role].str.len() > MAX_NAME_LENGTH, f"{role} is over {MAX_NAME_LENGTH:,} characters"
+            )
+    for role, (what, pattern) in _CANNOT_BE.items():
+        if role in row:
+            sheet.reject(row[role].str.fullmatch(pattern), f"{{}} is not {what}", row[role])
+
+
+def _papers(sheet: Sheet) -> pd.Series:
+    written = join([sheet.blank(), *sheet.columns("pmid")], "; ")
+    papers = cells.each(written, cells.papers)
+    rounded = (papers == "") & written.str.fullmatch(r"(?i)\d([.,]\d*)?e\+?\d+")
+    sheet.reject(rounded, "{} is a PubMed ID that a spreadsheet has rounded", written)
+    return papers
+
+
+def _negative(sheet: Sheet, own: bool) -> pd.Series:
+    """Which rows are negative results. A row whose outcome is unclear is rejected, never taken as positive."""
+    if "outcome" not in sheet.roles:
+        return (cells.each(sheet["direction"], cells.unchanged) != "") & own
+    first, *others = (cells.each(column, cells.outcome) for column in sheet.columns("outcome"))
+    unclear = first == ""
+    for other in others:
+        unclear |= other != first
+    written = join([sheet.cells[place] for place in sheet.roles["outcome"]], "; ")
+    sheet.reject(unclear, "the outcome {} is not clearly positive or negative", written)
+    return first == "negative"
+
+
+def _organisms(sheet: Sheet, row: dict[str, pd.Series], only: str) -> pd.Series:
+    """The species column, else a prefix such as mmu_, else the one species that was asked for."""
+    found = cells.each(sheet["species"], species.organism).replace(["unknown", "not specified"], "")
+    for role in ("circrna", "synonyms", "mirna", "predicted_mirna"):
+        if role in row and (found == "").any():
+            prefixes = row[role].str.slice(0, 3).where(row[role].str.match(species.NAME_PREFIX), "")
+            found = found.mask(found == "", cells.each(prefixes, species.organism_of_prefix))
+    wanted = sheet.options.species
+    return found.mask(found == "", only or (wanted[0] if len(wanted) == 1 else HUMAN))
+
+
+def _other(sheet: Sheet) -> pd.Series:
+    """A JSON object of the cells that no role took."""
+    outranked = [
+        place for role in ("disease", "disease_id", "host_gene", "description", "title", "direction", "species")
+        for place in sheet.roles.get(role, ())[1:]
+    ]  # fmt: skip
+    entries, seen = [sheet.blank()], set()
+    for place in sorted([*sheet.spare(), *outranked], key=lambda place: sheet.headers[place].lower()):
+        name = sheet.headers[place] + (f" ({place + 1})" if sheet.headers[place] in seen else "")
+        seen.add(name)
+        values = sheet.column(place)
+        entries.append((f"{_json(name)}: " + cells.each(values, _json)).where(values != "", ""))
+    return "{" + join(entries, ", ") + "}"
+
+
+_json = json.JSONEncoder(ensure_ascii=False).encode
