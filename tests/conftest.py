@@ -1,12 +1,47 @@
 import os
+from contextlib import contextmanager
 
+import pytest
 from hypothesis import HealthCheck, settings
 
-# Before anything imports cda: no test can reach a user's server or data folder.
-for variable in [name for name in os.environ if name.startswith("NEO4J_") or name == "CDA_HOME"]:
+from tests.servers import THROWAWAY_SETTINGS, throwaway_server
+
+# No test can reach a user's server or data folder: a home that is not a folder cannot be started in.
+for variable in [name for name in os.environ if name.startswith("NEO4J_")]:
     del os.environ[variable]
+os.environ.update(THROWAWAY_SETTINGS, CDA_HOME=os.path.join(os.devnull, "no-home"))  # noqa: PTH118
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    with throwaway_server(tmp_path_factory.mktemp("home")) as server:
+        yield server
+
+
+@contextmanager
+def _emptied(server):
+    from tests.graphs import wipe
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CDA_HOME", str(server.home))
+        wipe()
+        yield server
+
+
+@pytest.fixture
+def graph(shared_server):
+    """An empty database, which `cda.api` and the `cda` command both use."""
+    with _emptied(shared_server) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def module_graph(shared_server):
+    """The same for a whole module, whose tests then must not ask for `graph`."""
+    with _emptied(shared_server) as server:
+        yield server

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,13 @@ class Scorer(ABC):
 
         A pair's score does not depend on what else is scored, and is not a probability.
         """
+
+    def with_circrnas(self, described: pd.DataFrame) -> Self:
+        """A scorer that also has these circRNAs, if the model can score one from its description alone.
+
+        `described` is indexed by IDs that the scorer lacks, and has host_gene, chrom, start, end and strand.
+        """
+        return self
 
     def to_bytes(self) -> bytes:
         header = {

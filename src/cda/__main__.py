@@ -1,0 +1,3 @@
+from cda.cli import main
+
+main()

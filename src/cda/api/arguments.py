@@ -1,0 +1,46 @@
+"""Checks on what callers pass, made before any work starts."""
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from cda.errors import InputError
+
+FilePath = str | os.PathLike[str]
+Item = TypeVar("Item")
+
+BUILDS = ("hg19", "hg38")
+_BUILD_SYNONYMS = {"grch37": "hg19", "grch38": "hg38"}
+
+
+def listed(given: Item | Iterable[Item] | None) -> list[Item]:
+    """One name or path stands for a list of one."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]  # type: ignore[list-item]
+
+
+def choice(option: str, given: str, choices: Collection[str]) -> str:
+    if (value := str(given).strip().lower()) not in choices:
+        raise InputError(f"{option} must be one of {', '.join(choices)}, not '{given}'.")
+    return value
+
+
+def genome_build(given: str | None) -> str | None:
+    return None if given is None else choice("--build", _BUILD_SYNONYMS.get(given.lower(), given), BUILDS)
+
+
+def within(option: str, given: int, low: int, high: int = 2**31 - 1) -> int:
+    if not low <= given <= high:
+        raise InputError(f"{option} must be from {low} to {high:,}, not {given}.")
+    return int(given)
+
+
+def output_file(given: FilePath, inputs: Iterable[FilePath] = ()) -> Path:
+    path = Path(given).expanduser()
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: name a file in a folder that exists.")
+    if path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs):
+        raise InputError(f"{path} is also an input, and would be overwritten. Choose another name.")
+    return path

@@ -1,0 +1,102 @@
+"""What the API's functions share: the database, and the parts of one revision of the graph, read on use."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+import pandas as pd
+
+from cda import server
+from cda.cypher.client import Database, Transaction
+from cda.cypher.knowledge import read_findings
+from cda.cypher.runs import list_runs, read_trained
+from cda.cypher.sources import StoredTables, fingerprint, list_sources
+from cda.errors import InputError, NotEnoughDataError
+from cda.identity import Identity
+from cda.runs import Run, Trained, latest_by_model
+from cda.schema import Kind, Metapath
+from cda.shortlist.knowledge import Knowledge
+
+if TYPE_CHECKING:
+    from cda.graph import Snapshot
+
+Result = TypeVar("Result")
+_WORDS = {Kind.CIRCRNA: "circRNA", Kind.MIRNA: "miRNA"}
+
+_database_at = cache(Database)
+
+
+def database() -> Database:
+    """The server that the environment names; without one, the private server, started if need be."""
+    return _database_at(server.connection())
+
+
+def read(work: Callable[["View"], Result]) -> Result:
+    return database().read(lambda transaction: work(View(transaction)))
+
+
+def write(work: Callable[["View"], Result]) -> Result:
+    return database().write(lambda transaction: work(View(transaction)))
+
+
+class View:
+    """Each part is read once, so after a change take a new view."""
+
+    def __init__(self, transaction: Transaction) -> None:
+        self.transaction = transaction
+        self.tables = StoredTables(transaction)
+        self.identity = Identity(self.tables)
+        self._trained: dict[str, Trained] = {}
+
+    @cached_property
+    def sources(self) -> pd.DataFrame:
+        return list_sources(self.transaction)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return list_runs(self.transaction)
+
+    @cached_property
+    def latest_runs(self) -> dict[str, Run]:
+        return latest_by_model(self.runs)
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        return Knowledge(read_findings(self.transaction), self.identity.disease_relatives)
+
+    def is_stale(self, run: Run) -> bool:
+        return run.fingerprint != fingerprint(self.sources)
+
+    def trained(self, model: str) -> Trained:
+        """The model's latest run."""
+        if model not in self.latest_runs:
+            raise NotEnoughDataError(
+                f"{model} has not been trained on this graph. Run `cda train --model {model}`."
+            )
+        if model not in self._trained:
+            self._trained[model] = read_trained(self.transaction, self.latest_runs[model])
+        return self._trained[model]
+
+    def snapshot(self, metapaths: Sequence[Metapath] = (), with_reference: bool = True) -> "Snapshot":
+        from cda.cypher.snapshot import read_snapshot
+
+        snapshot = read_snapshot(self.transaction, metapaths)
+        if not snapshot.scope[Kind.CIRCRNA].any():
+            raise NotEnoughDataError(
+                "The graph has no human circRNA-disease association yet. "
+                "Load some with `cda ingest FILE`, or with `cda fetch --ingest`."
+            )
+        return replace(snapshot, reference=self.identity.reference()) if with_reference else snapshot
+
+    def find(self, kind: Kind, name: str, build: str | None = None) -> tuple[str, str]:
+        """The ID and the name of what a user typed."""
+        found = self.identity.resolve(kind, [name], build).iloc[0]
+        if not found["id"]:
+            raise self.unknown(kind, name)
+        return found["id"], found["name"]
+
+    def unknown(self, kind: Kind, name: str) -> InputError:
+        near = self.identity.suggest(kind, name)
+        hint = f"Did you mean: {'; '.join(near)}?" if near else "`cda status` lists what is loaded."
+        return InputError(f"No {_WORDS.get(kind, kind.value)} is known as '{name}'. {hint}")
