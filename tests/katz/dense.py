@@ -18,3 +18,7 @@ def dense_katz(pairs, expression_similarity, phenotype, model):
         columns = model.gamma * (network @ columns)
         total += columns
     return total[: len(pairs)]
+
+
+def all_scores(scorer):
+    return scorer.score(np.arange(len(scorer.circrnas)), np.arange(len(scorer.diseases)))

@@ -6,11 +6,11 @@ from scipy import sparse
 from cda.errors import InputError, NotEnoughDataError
 from cda.graph import Reference
 from cda.katz.inputs import SideData, scope_ids
-from cda.katz.kernel import ProfileKernel, distinct_rows
+from cda.katz.kernel import GipKernel, distinct_rows
 from cda.katz.model import Katz
 from cda.models import make_model
 from cda.scorer import scorer_from_bytes
-from tests.katz.dense import dense_gip, dense_katz
+from tests.katz.dense import all_scores, dense_gip, dense_katz
 from tests.snapshots import build_snapshot, entry, random_rows
 
 SETTINGS = [Katz(), Katz(0, 0, 0.01, 3), Katz(1, 1, 0.05, 4), Katz(0.3, 0.6, 0.2, 5)]
@@ -28,10 +28,6 @@ def with_side_data(seed):
     ep[::2, ::2] = np.corrcoef(expression)
     dp[[0, 1, 3, 0, 3], [0, 1, 3, 3, 0]] = 1, 1, 1, 0.4, 0.4
     return build_snapshot(rows, reference=reference), ep, dp
-
-
-def all_scores(scorer):
-    return scorer.score(np.arange(len(scorer.circrnas)), np.arange(len(scorer.diseases)))
 
 
 @pytest.mark.parametrize("model", SETTINGS)
@@ -59,11 +55,11 @@ def test_leave_one_out_equals_refitting(model, monkeypatch):
 def test_the_factorised_kernel_equals_the_dense_one(seed):
     rng = np.random.default_rng(seed)
     chances = np.outer(rng.pareto(1.5, 2500) + 0.5, 1 / np.arange(1, 41))
-    profiles, _ = distinct_rows(sparse.csr_array((rng.random(chances.shape) < chances / 2).astype(float)))
-    kernel = ProfileKernel(profiles, profiles.shape[0] / profiles.nnz)
-    assert 0 < len(kernel.long) < profiles.shape[0] / 2
-    values = rng.normal(size=(profiles.shape[0], 3))
-    np.testing.assert_allclose(kernel @ values, dense_gip(profiles.toarray()) @ values, atol=1e-11)
+    matrix = (rng.random(chances.shape) < chances / 2).astype(float)
+    kernel = GipKernel(sparse.csr_array(matrix))
+    assert 0 < len(kernel.long) < kernel.profiles.shape[0] / 2
+    values = rng.normal(size=(len(matrix), 3))
+    np.testing.assert_allclose(kernel @ values, dense_gip(matrix) @ values, atol=1e-11)
 
 
 def test_distinct_rows_rebuild_the_matrix():

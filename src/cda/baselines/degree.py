@@ -11,13 +11,16 @@ from cda.katz.inputs import scope_ids
 from cda.katz.model import training_pairs
 from cda.models import Model
 from cda.scorer import FactorScorer
+from cda.settings import setting
 
 
 @dataclass(frozen=True)
 class Degree(Model):
-    """A circRNA's number of diseases times a disease's number of circRNAs; 0 for the rest of the catalogue."""
+    """A circRNA's number of diseases times a disease's number of circRNAs, so 0 if it is unstudied."""
 
     title: ClassVar[str] = "Degree"
+
+    circrna: bool = setting(True)  # false ranks by the disease's degree alone
 
     def fit(self, snapshot: Snapshot, seed: int = 0, device: str = "cpu") -> FactorScorer:
         pairs, (studied, diseases) = training_pairs(snapshot, self.title), scope_ids(snapshot)
@@ -25,7 +28,7 @@ class Degree(Model):
         circrnas = (
             studied.append(catalogue[studied.get_indexer(catalogue) < 0]) if len(catalogue) else studied
         )
-        left = np.pad(pairs.sum(axis=1), (0, len(circrnas) - len(studied)))
+        left = np.pad(pairs.sum(axis=1), (0, len(circrnas) - len(studied))) ** self.circrna
         return FactorScorer(circrnas, diseases, {"left": left[:, None], "right": pairs.sum(axis=0)[:, None]})
 
     def leave_one_out(self, snapshot: Snapshot, circrnas: Ints, diseases: Ints) -> Iterator[Floats]:
@@ -35,4 +38,11 @@ class Degree(Model):
             left, right = by_circrna.copy(), by_disease.copy()
             left[circrna] -= 1
             right[disease] -= 1
-            yield np.outer(left, right)
+            yield self.product(left, right)
+
+    def product(self, of_circrnas: Floats, of_diseases: Floats) -> Floats:
+        return np.outer(of_circrnas**self.circrna, of_diseases)
+
+
+# Where pairs are held out, most test circRNAs have none left and score 0, so this is the one to beat.
+DISEASE_DEGREE = {"degree-of-disease": Degree(circrna=False)}

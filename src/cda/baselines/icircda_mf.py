@@ -5,14 +5,16 @@
 Lc and Ld are the Laplacians of the circRNA and disease similarities, and the scores are C D'.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 
 from cda.graph import Floats, Snapshot
 from cda.katz.inputs import scope_ids
+from cda.katz.kernel import GipKernel
 from cda.katz.model import training_pairs
 from cda.katz.similarity import fill, gip, semantic
 from cda.memory import require_memory
@@ -23,6 +25,7 @@ from cda.settings import setting
 
 _TOLERANCE = 1e-5
 _TINY = 1e-12
+_FLOOR = 1e-100  # factors decay towards subnormal numbers, on which arithmetic is slow
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,10 @@ class ICircDaMf(Model):
         through_diseases = pairs @ neighbour_weights(of_diseases, self.neighbours, rng).T
         target = pairs.maximum((through_circrnas + through_diseases) / 2)
 
-        left, right = self.factorise(target, of_circrnas, of_diseases, rng)
+        # The same circRNA similarity, in the form that multiplies in linear time.
+        kernels = [GipKernel(profiles) for profiles in (pairs, hosts) if profiles.nnz]
+        products = (lambda values: sum(each @ values for each in kernels) / len(kernels)), of_diseases.dot
+        left, right = self.factorise(target, products, rng)
         used = {
             "the ontology": np.count_nonzero(sem) > diseases,
             "host genes": hosts.nnz,
@@ -62,13 +68,13 @@ class ICircDaMf(Model):
         return FactorScorer(*scope_ids(snapshot), {"left": left, "right": right}, details)
 
     def factorise(
-        self, target: sparse.csr_array, of_circrnas: Floats, of_diseases: Floats, rng: np.random.Generator
+        self, target: sparse.csr_array, products: Sequence[Callable[[Floats], Any]], rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
-        """Alternate the multiplicative updates until the objective settles."""
-        similarities, targets = (of_circrnas, of_diseases), (target, target.T.tocsr())
-        totals = [each.sum(axis=1, keepdims=True) for each in similarities]
+        """Alternate the multiplicative updates until the objective settles. `products` apply SC and SD."""
+        targets = target, target.T.tocsr()
+        totals = [times(np.ones((size, 1))) for times, size in zip(products, target.shape, strict=True)]
         factors = [rng.random((size, self.rank)) for size in target.shape]
-        pulls = [similarity @ factor for similarity, factor in zip(similarities, factors, strict=True)]
+        pulls = [times(factor) for times, factor in zip(products, factors, strict=True)]
         before = np.inf
         for _ in range(self.rounds):
             roughness = 0.0
@@ -78,7 +84,8 @@ class ICircDaMf(Model):
                 own *= (explained + self.smoothness * pulls[side]) / (
                     (1 + self.shrinkage) * own @ gram + self.smoothness * totals[side] * own + _TINY
                 )
-                pulls[side] = similarities[side] @ own
+                np.maximum(own, _FLOOR, out=own)
+                pulls[side] = products[side](own)
                 roughness += np.vdot(own, totals[side] * own - pulls[side])
             size = (1 + self.shrinkage) * np.vdot(own.T @ own, gram)
             objective = (

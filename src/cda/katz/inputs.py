@@ -27,7 +27,7 @@ class SideData:
     def of(cls, snapshot: Snapshot) -> "SideData":
         circrnas, diseases = scope_ids(snapshot)
         tables = sorted(snapshot.reference.expression.items())
-        blocks = {name: block for name, table in tables if (block := _standardised(table, circrnas)).any()}
+        blocks = {name: block for name, table in tables if (block := standardised(table, circrnas)).any()}
         # Samples of different studies are not comparable, so each matrix is standardised by itself.
         profiles = _unit_rows(np.hstack([np.empty((len(circrnas), 0)), *blocks.values()]))
         return cls(profiles, _phenotype(snapshot.reference.phenotype_similarity, diseases), tuple(blocks))
@@ -37,12 +37,12 @@ class SideData:
         source = ", ".join(self.matrices) or "load an expression matrix to add it"
         advice = "" if diseases.any() else " (load MimMiner and Mondo's OMIM mapping to add it)"
         return [
-            f"Expression similarity covers {circrnas.sum():,} of {len(circrnas):,} circRNAs ({source}).",
+            f"Expression similarity covers {circrnas.sum():,} of {circrnas.size:,} circRNAs ({source}).",
             f"Phenotype similarity covers {diseases.sum():,} of {len(diseases):,} diseases{advice}.",
         ]
 
 
-def _standardised(table: pd.DataFrame, circrnas: pd.Index) -> Floats:
+def standardised(table: pd.DataFrame, circrnas: pd.Index) -> Floats:
     """Rows whose dot products are Pearson correlations. A missing value takes its row's mean."""
     values = table.reindex(circrnas).astype(float).replace([np.inf, -np.inf], np.nan)
     varies = (values.count(axis=1) >= _FEWEST_SAMPLES) & (values.max(axis=1) > values.min(axis=1))

@@ -26,16 +26,22 @@ def distinct_rows(matrix: sparse.csr_array) -> tuple[sparse.csr_array, Ints]:
     return matrix[first], which
 
 
-class ProfileKernel:
-    def __init__(self, profiles: sparse.csr_array, bandwidth: float) -> None:
-        count = profiles.shape[0]
+class GipKernel:
+    """Of a binary matrix's rows. Equal rows share one profile, and `kernel @ values` has a row per row."""
+
+    def __init__(self, matrix: sparse.csr_array, bandwidth: float | None = None) -> None:
+        rows = matrix.shape[0]
+        bandwidth = bandwidth or rows / matrix.nnz
+        profiles, self.profile_of = distinct_rows(matrix)
+        self.profiles, count = profiles, profiles.shape[0]
+        self.members = sparse.csr_array((np.ones(rows), (self.profile_of, np.arange(rows))))
         # A profile of n diseases has 2^n sets, and an entry of F costs about eight of a dense row.
         longest = np.log2(count) - 3 if count > _FEW_PROFILES else -1
         is_long = np.diff(profiles.indptr) > longest
         self.long = np.flatnonzero(is_long)
         require_memory(
             24.0 * len(self.long) * count,
-            "KATZ's circRNA kernel",
+            "The circRNA kernel",
             "Train another model, or on fewer sources.",
         )
         self.long_rows = np.exp(-bandwidth * squared_distances(profiles[self.long], profiles))
@@ -45,6 +51,10 @@ class ProfileKernel:
             self.rest_of_diagonal = 1 - self.sets.multiply(self.sets).sum(axis=1)
 
     def __matmul__(self, values: Floats) -> Floats:
+        return self.among_profiles(self.members @ values)[self.profile_of]
+
+    def among_profiles(self, values: Floats) -> Floats:
+        """The product with values, and a result, of one row per profile."""
         if self.sets is None:
             return self.long_rows @ values
         product = np.empty_like(values)

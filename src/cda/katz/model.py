@@ -36,7 +36,7 @@ class Katz(Model):
         return FactorScorer(*scope_ids(snapshot), arrays, {"notes": side.notes()})
 
     def leave_one_out(self, snapshot: Snapshot, circrnas: Ints, diseases: Ints) -> Iterator[Floats]:
-        """For each of these entries of `snapshot.associations()`, that matrix's scores when fitted without it."""
+        """For each of these entries of `snapshot.associations()`, all scores when fitted without it."""
         pairs = training_pairs(snapshot, self.title)
         network = Network(pairs, SideData.of(snapshot), self.alpha, self.beta, pairs.nnz - 1)
         return leave_one_out(network, self.k, self.gamma, circrnas, diseases)

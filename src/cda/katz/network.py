@@ -12,7 +12,7 @@ from scipy import sparse
 
 from cda.graph import Floats, Ints
 from cda.katz.inputs import SideData
-from cda.katz.kernel import ProfileKernel, distinct_rows
+from cda.katz.kernel import GipKernel
 from cda.katz.similarity import gip, squared_distances
 from cda.memory import require_memory
 
@@ -39,14 +39,13 @@ class Network:
         self.pairs, self.expression, self.alpha, self.beta = pairs, side.expression, alpha, beta
         circrnas, diseases = pairs.shape
         self.bandwidths = circrnas / (pair_count or pairs.nnz), diseases / (pair_count or pairs.nnz)
-        self.profiles, self.profile_of = distinct_rows(pairs)
+        self.kernel = kernel = GipKernel(pairs, self.bandwidths[0])
+        self.profiles, self.profile_of, self.members = kernel.profiles, kernel.profile_of, kernel.members
         require_memory(
             8.0 * diseases * (5 * self.profiles.shape[0] + 4 * diseases),
             "KATZ",
             "Train another model, or on fewer sources.",
         )
-        self.members = sparse.csr_array((np.ones(circrnas), (self.profile_of, np.arange(circrnas))))
-        self.kernel = ProfileKernel(self.profiles, self.bandwidths[0])
         self.disease_similarity = beta * side.phenotype + (1 - beta) * gip(pairs.T, self.bandwidths[1])
 
     def walk(self, k: int, gamma: float) -> Iterator[Walks]:
@@ -62,7 +61,7 @@ class Network:
             pooled = sizes * x.by_profile
             pooled += z_by_profile @ x.by_sample
             by_sample = gamma * self.alpha * (z_by_profile.T @ x.by_profile + z_gram @ x.by_sample)
-            x = Walks(self.kernel @ pooled, by_sample)
+            x = Walks(self.kernel.among_profiles(pooled), by_sample)
             x.by_profile[:] *= gamma * (1 - self.alpha)
             x.by_profile[:] += self.profiles @ (gamma * y)
             y = gamma * (self.profiles.T @ pooled + self.disease_similarity @ y)
@@ -78,7 +77,7 @@ class Network:
         upper, lower = np.split(vectors, [self.pairs.shape[0]])
         pooled = self.members @ upper
         product = np.empty_like(vectors)
-        by_profile = (1 - self.alpha) * (self.kernel @ pooled) + self.profiles @ lower
+        by_profile = (1 - self.alpha) * self.kernel.among_profiles(pooled) + self.profiles @ lower
         product[: len(upper)] = by_profile[self.profile_of]
         if self.expression.size:
             product[: len(upper)] += self.expression @ (self.alpha * (self.expression.T @ upper))
@@ -115,7 +114,7 @@ def leave_one_out(network: Network, k: int, gamma: float, circrnas: Ints, diseas
 
 
 def _change(network: Network, circrnas: Ints, diseases: Ints) -> Floats:
-    """U, (nodes, pairs, 4): the circRNA's unit vector, the change in its column of M, and so for the disease."""
+    """U, (nodes, pairs, 4): the unit vector and the change in M's column, of circRNA and of disease."""
     pairs, each = network.pairs, np.arange(len(circrnas))
     upper, by_disease = pairs.shape[0], pairs.T.tocsr()
     u = np.zeros((sum(pairs.shape), len(each), 4))
