@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from cda.identity.circrna_names import Name, Scheme, parse_name
+from cda.identity.circrna_names import PLAIN_ID, Name, Scheme, parse_name
 from cda.identity.gene_names import normal_gene
 from cda.identity.mentions import Match
 from cda.identity.positions import HG19, HG38, Chain, Position
@@ -107,7 +107,7 @@ class Catalogue:
     def probes(self) -> pd.DataFrame:
         """A probe that lacks a circBase ID takes the one at its position, or else its Arraystar name."""
         table = self._store.get("probes", *_LOCUS, "name", "probe")
-        unnamed = ~table["circrna"].str.fullmatch(r"hsa_circ_\d{7}")
+        unnamed = ~table["circrna"].str.fullmatch(PLAIN_ID.pattern)
         ids = table["circrna"].to_numpy(copy=True)
         near = unnamed & table["end"].isin(self._circbase.table["end"])
         ids[unnamed] = values(table["name"].where(table["name"] != "", table["probe"])[unnamed])

@@ -41,13 +41,15 @@ _RNA = r"circular ?rnas?|(?:circ|cric|cir)[-_ ]?rnas?"
 _NUMBERED = re.compile(rf"{_PREFIX}(?:(?P<rna>{_RNA})|circ){_GAP}(?P<digits>\d{{3}},\d{{3}}|\d+)\*?", _FLAGS)
 _INNER_ID = re.compile(rf"(?:hsa|has){_GAP}circ(?:rna)?{_GAP}(\d{{7}})(?!\d)", _FLAGS)
 _GENE_BASED = re.compile(
-    rf"{_PREFIX}(?:(?:{_RNA}|circular|circ){_GAP}|cir[-_ ]|(?-i:c(?=[A-Z]{{2}})))(?P<gene>[a-z].*)", _FLAGS
+    rf"{_PREFIX}(?:(?:{_RNA}|circular|circ){_GAP}|cir[-_ ]|(?-i:c(?=[A-Z]{{2}})))(?P<gene>(?!rna)[a-z].*|rna[a-z].*)",
+    _FLAGS,
 )
+_CDR1AS = re.compile(rf"{_PREFIX}(?:(?:{_RNA}|circ){_GAP})?cdr1[-_ ]?as", _FLAGS)
 _GENE_FIRST = re.compile(rf"{_PREFIX}(?P<gene>[a-z][a-z0-9]+)[ -]e?circrna", _FLAGS)
 _SEPARATORS = re.compile(r"[\W_]+")
 _LIST = re.compile(r";|\t|(?<!\d),|,(?!\d{3}(?!\d))| and ")
 _SAME = re.compile(r"/|\((?=[^()]{0,4}cir|CDR1)|(?<=[^\W_])(?=hsa_circ)", re.IGNORECASE)
-_PLAIN_ID = re.compile(r"hsa_circ_[0-9]{7}")
+PLAIN_ID = re.compile(r"hsa_circ_[0-9]{7}")
 _ARRAYSTAR_ONLY = "100000"  # circBase's old IDs stop far below this
 
 
@@ -60,14 +62,16 @@ def parse_name(text: str, organism: str = HUMAN) -> Name:
         return Name(Scheme.POSITION, scoped(str(position), species), written, species, position=position)
     if len(inner := set(_INNER_ID.findall(written))) == 1:
         return parse_name(f"hsa_circ_{inner.pop()}", organism)._replace(written=written)
+    if found := _CDR1AS.fullmatch(written):  # the name of the circRNA itself, not of a gene
+        species = species_of((found["prefix"] or "").lower(), organism)
+        return Name(Scheme.OTHER, scoped("cdr1as", species), written, species)
     if found := _GENE_FIRST.fullmatch(written) or _GENE_BASED.fullmatch(written):
         species, gene = species_of((found["prefix"] or "").lower(), organism), normal_gene(found["gene"])
-        if gene == "CDR1AS":  # the name of the circRNA itself, not of a gene
-            return Name(Scheme.OTHER, scoped("cdr1as", species), written, species)
         return Name(
             Scheme.GENE, scoped(f"circ{gene.replace(' ', '_')}", species), written, species, gene=gene
         )
     words = _SEPARATORS.sub("_", written.lower()).strip("_")
+    words = re.sub(r"^(?:(?:hsa|has)_?)?circrna_?(?=\d)", "hsa_circrna_", words)
     species = species_of(words.partition("_")[0], organism)
     return Name(Scheme.OTHER, words and scoped(words, species), written, species)
 
@@ -110,7 +114,7 @@ def parse_cell(cell: str, organism: str = HUMAN) -> tuple[tuple[Name, ...], ...]
     """
     if not cell:
         return ()
-    if organism == HUMAN and _PLAIN_ID.fullmatch(cell):
+    if organism == HUMAN and PLAIN_ID.fullmatch(cell):
         return ((Name(Scheme.CIRCBASE, cell, cell),),)
     if parse_position(cell):
         return ((parse_name(cell, organism),),)

@@ -44,9 +44,10 @@ class Entry(NamedTuple):
 
 
 def _winner(votes: dict[str, set[str]]) -> str | None:
-    total = sum(map(len, votes.values()))
-    top = next((circrna for circrna, voters in votes.items() if len(voters) >= AGREEMENT * total), None)
-    return None if top == _ELSEWHERE else top
+    """An uncatalogued position is weak dissent, since curators often give the whole gene's."""
+    counts = {circrna: len(voters) for circrna, voters in votes.items() if circrna != _ELSEWHERE}
+    needed = max(AGREEMENT * sum(counts.values()), len(votes.get(_ELSEWHERE, ())) + 1)
+    return next((circrna for circrna, count in counts.items() if count >= needed), None)
 
 
 class CircRNAs:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from cda.identity.catalogue import Catalogue
-from cda.identity.circrna_names import Name, Scheme, parse_cell, parse_name
+from cda.identity.circrna_names import PLAIN_ID, Name, Scheme, parse_cell, parse_name
 from cda.identity.gene_names import normal_gene, split_genes
 from cda.identity.mentions import Match
 from cda.identity.positions import HG38, Position, parse_position, read_build
@@ -42,6 +42,8 @@ def read_claims(
     organism: str = HUMAN,
 ) -> list[Claim]:
     """One claim per circRNA. Of a row that lists several, the other cells might describe any."""
+    if not (synonyms or host_gene or position) and organism == HUMAN and PLAIN_ID.fullmatch(circrna):
+        return [Claim((Name(Scheme.CIRCBASE, circrna, circrna),))]
     organism, build = species_of("", organism), build and read_build(build)
     place = parse_position(position, strand)
     others = tuple(name for names in parse_cell(synonyms, organism) for name in names)

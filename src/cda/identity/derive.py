@@ -54,7 +54,7 @@ def _describe_circrnas(nodes: Nodes, resolvers: Resolvers) -> None:
 
 def _describe_diseases(nodes: Nodes, resolvers: Resolvers) -> None:
     ontology, diseases = resolvers.ontology, resolvers.diseases
-    for term in ontology.hierarchy.ancestors(nodes):
+    for term in diseases.hierarchy.ancestors(nodes):
         _add(nodes, term)
     other_names, xrefs = ontology.other_names(nodes), ontology.xrefs(nodes)
     for key, curies in diseases.references.items():
@@ -121,7 +121,7 @@ def derive(resolvers: Resolvers) -> DerivedGraph:
     found = supports(rows, by_role, arms)
     given = {
         schema.SHARES_GENES: shared_genes(rows, found),
-        schema.SUBCLASS: _links(resolvers.ontology.hierarchy.links(nodes[Kind.DISEASE])),
+        schema.SUBCLASS: _links(resolvers.diseases.hierarchy.links(nodes[Kind.DISEASE])),
     }
     found[schema.HOST_GENE], given[schema.HOST_GENE] = _host_links(resolvers)
     found[schema.SUBCLASS] = _links([]).assign(row=0)

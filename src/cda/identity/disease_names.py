@@ -11,7 +11,7 @@ from cda.identity.text import clean
 _GREEK = {"\u03b1": "alpha", "\u03b2": "beta", "\u03b3": "gamma", "\u03b4": "delta"}
 _FOLDED = str.maketrans(_GREEK | dict.fromkeys(map(chr, range(0x300, 0x370)), ""))
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and chr(code) not in "\n+")
-_ABBREVIATED = re.compile(r"(?<=[a-z\d]) ?\([a-z]{0,2}[A-Z][A-Za-z\d-]{1,7}\)$")
+_ABBREVIATED = re.compile(r"(?<=[a-z\d]) ?\([a-z]{0,2}[A-Z][A-Za-z\d-]{1,7}\)$| \[unspecific\]$")
 _CURIE = re.compile(r"([a-z_]{2,8}?) ?[:_]? ?([cd]?\d{1,9})", re.IGNORECASE | re.ASCII)
 _PREFIXES = {"UMLS_CUI": "UMLS", "MIM": "OMIM", "MSH": "MESH", "DO": "DOID"}
 XREF_PREFIXES = ("DOID", "MONDO", "MESH", "UMLS", "OMIM")
@@ -26,7 +26,9 @@ _SAME_WORDS = """
     endometrium endometrial; testis testicular; vulva vulvar; vagina vaginal; penis penile; thymus thymic;
     oral oral_cavity mouth; bladder urinary_bladder; thyroid thyroid_gland; parathyroid parathyroid_gland;
     pituitary pituitary_gland; salivary salivary_gland; disease disorder; tumor neoplasm; disc disk;
-    1 i; 2 ii; 3 iii; 4 iv; senile age_related
+    1 i; 2 ii; 3 iii; 4 iv; senile age_related; infection infectious_disease;
+    cell_carcinoma cell_cancer; t_lymphoblastic t_cell_lymphoblastic; bedsore pressure_ulcer;
+    laryngocarcinoma laryngeal_carcinoma; membranous_nephropathy membranous_glomerulonephritis
 """
 _SAME = {
     word: [each for each in group if each != word]
@@ -36,6 +38,8 @@ _SAME = {
 _WORD = re.compile(rf"(?:{'|'.join(phrase for phrase in _SAME if ' ' in phrase)})\b|\S+")
 _AMERICAN = {"tumour": "tumor", "aemi": "emi", "haem": "hem", "oesoph": "esoph", "oedema": "edema"}
 _AMERICAN |= {"paedia": "pedia", "coeliac": "celiac", "foetal": "fetal", "rrhoea": "rrhea"}
+_BRITISH = re.compile("|".join(_AMERICAN))
+_PLAIN = {word: min([word, *others], key=lambda each: (len(each), each)) for word, others in _SAME.items()}
 
 # Those that papers on circRNAs use, with the one meaning that they have there.
 ABBREVIATIONS = {
@@ -119,13 +123,25 @@ def _singular(word: str) -> str:
     )
 
 
+def _parts(words: str) -> list[str]:
+    return _WORD.findall(_BRITISH.sub(lambda found: _AMERICAN[found[0]], words))
+
+
+def plain_words(words: str) -> list[str]:
+    """A normalised name's words, such that all its rewordings have the same."""
+    parts = _parts(words)
+    return [
+        word for part in (*parts[:-1], *map(_singular, parts[-1:])) for word in _PLAIN.get(part, part).split()
+    ]
+
+
 def rewordings(words: str) -> Iterator[str]:
     """The same normalised name in American spelling, in the singular and with equivalent words."""
-    for british, american in _AMERICAN.items():
-        words = words.replace(british, american)
-    parts = _WORD.findall(words)
+    parts = _parts(words)
     if 0 < len(parts) <= _MOST_WORDS:
         choices = [[part, *_SAME.get(part, ())] for part in parts]
         if (singular := _singular(parts[-1])) != parts[-1]:
             choices[-1] += [singular, *_SAME.get(singular, ())]
         yield from map(" ".join, islice(product(*choices), 64))
+        if len(parts) == 2 and parts[1] in ("cancer", "carcinoma"):
+            yield from (f"{parts[1]} of {site}" for site in choices[0])

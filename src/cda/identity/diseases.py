@@ -7,8 +7,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from cda.identity.disease_matching import match_terms
-from cda.identity.disease_names import normal_disease, read_curie, word_orders
+from cda.identity.disease_matching import broader_terms, match_terms
+from cda.identity.disease_names import normal_disease, plain_words, read_curie, word_orders
+from cda.identity.hierarchy import Hierarchy
 from cda.identity.mentions import ALIAS, AS_WRITTEN, UNKNOWN, Cells, Match, Mention
 from cda.identity.ontology import Ontology
 from cda.identity.store import Store
@@ -24,6 +25,15 @@ def plain_id(name: str) -> str:
 
 def _plainest(spelling: str) -> tuple[int, str]:
     return sum(letter.isupper() or letter in ",(" for letter in spelling[1:]), spelling
+
+
+def _wording(name: str) -> str:
+    return read_curie(name) or " ".join(plain_words(word_orders(name)[:2][-1]))
+
+
+def _agreed(matches: Iterable[Match]) -> Match:
+    found = set(matches)
+    return max(found) if len({match.id for match in found} - {""}) <= 1 else UNKNOWN
 
 
 def _names(cell: str, reference: str = "") -> list[str]:
@@ -88,40 +98,39 @@ class Diseases:
                 found[plain_id(names[0])].add(curie)
         return dict(found)
 
-    def _of_evidence(self, keys: Iterable[str]) -> dict[str, Match]:
+    @cached_property
+    def _same_words(self) -> dict[str, list[str]]:
+        """Normalised names by their plain words: liver fibrosis with "Fibrosis, Hepatic". The plainest leads."""
+        groups = defaultdict(list)
+        for key, names in self._spellings.items():
+            name = min(names, key=_plainest)
+            groups[_wording(name)].append((", " in name, len(key), key))
+        return {words: [key for _, _, key in sorted(keys)] for words, keys in groups.items()}
+
+    def _of_evidence(self, groups: Iterable[list[str]]) -> dict[str, Match]:
         """By normalised name, so that every spelling of a name makes the same node."""
-        keys = set(keys)
-        inverted = {
-            key: order
-            for key in keys
-            for name in sorted(self._spellings[key])
-            if ", " in name
-            for order in word_orders(name)[1:2]
-            if order in self._spellings and not any(", " in each for each in self._spellings[order])
+        groups = list(groups)
+        listed = self._by_reference_tables(
+            name for keys in groups for key in keys for name in self._spellings[key]
+        )
+        matches = {
+            key: _agreed(listed[name] for name in self._spellings[key]) for keys in groups for key in keys
         }
-        keys |= set(inverted.values())
-        listed = self._by_reference_tables(name for key in keys for name in self._spellings[key])
-        matches = {}
-        for key in keys:
-            found = [listed[name] for name in self._spellings[key]]
-            ids = {match.id for match in found} - {""}
-            matches[key] = max(found) if len(ids) <= 1 else UNKNOWN
-        unmatched = [key for key in keys if not matches[key].id]
-        terms = self._ontology.by_curies(curie for key in unmatched for curie in self.references.get(key, ()))
-        for key in unmatched:
-            fits = {term for curie in self.references.get(key, ()) for term in terms.get(curie, ())}
-            if len(fits) == 1:
+        curies = {key: self.references.get(key, set()) for key, match in matches.items() if not match.id}
+        terms = self._ontology.by_curies(curie for each in curies.values() for curie in each)
+        for key, given in curies.items():
+            if len(fits := {term for curie in given for term in terms.get(curie, ())}) == 1:
                 matches[key] = Match(fits.pop(), "cross-reference in the evidence")
-            else:
-                matches[key] = Match(key, matches[key].matched_by or AS_WRITTEN)
-        for key, order in inverted.items():
-            if matches[key].id == key:
-                matches[key] = Match(matches[order].id, "word order")
+        for keys in groups:
+            shared = _agreed(matches[key] for key in keys).id
+            for key in (left := [key for key in keys if not matches[key].id]):
+                rule = "same words as another name" if shared else matches[key].matched_by or AS_WRITTEN
+                matches[key] = Match(shared or left[0], rule)
         return matches
 
     @cached_property
     def matches(self) -> dict[str, Match]:
-        return self._of_evidence(self._spellings)
+        return self._of_evidence(self._same_words.values())
 
     @cached_property
     def mentions(self) -> dict[str, pd.DataFrame]:
@@ -144,15 +153,37 @@ class Diseases:
         """The evidence is read only for names that no reference table gives."""
         cleaned = [clean(name) for name in names]
         matches = self._by_reference_tables(cleaned)
-        keys = {name: self._key(name) for name, match in matches.items() if not match.id}
-        made = self._of_evidence(set(keys.values()) - {""}) if any(keys.values()) else {}
-        return [made.get(keys.get(name, ""), matches[name]) for name in cleaned]
+        keys = {name: key for name, match in matches.items() if not match.id and (key := self._key(name))}
+        made = self._of_evidence(map(self._group, set(keys.values()))) if keys else {}
+        return [made[keys[name]] if name in keys else matches[name] for name in cleaned]
 
-    def _key(self, name: str) -> str:
+    def _group(self, key: str) -> list[str]:
+        return self._same_words[_wording(min(self._spellings[key], key=_plainest))]
+
+    def _key(self, name: str) -> str | None:
         """The normalised name under which the evidence has this one."""
+        if plain_id(name) in self._spellings:
+            return plain_id(name)
         if curie := read_curie(name):
-            named = [key for key, curies in self.references.items() if curie in curies]
-            readings = [curie, *(named if len(named) == 1 else ())]
-        else:
-            readings = word_orders(name)[:2]
-        return next((key for key in readings if key in self._spellings), "")
+            named = [key for key, curies in self.references.items() if curie in curies and key]
+            return named[0] if len(named) == 1 else None
+        return self._same_words.get(_wording(name), [None])[0]
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        """The ontologies', and under their terms the names that only qualify one.
+
+        Names that come with an identifier are left out: they are mostly syndromes named by their signs.
+        """
+        free = self._spellings.keys() - self.references.keys() if self._ontology.names else set()
+        keys = [key for key in free if key not in self._aliases]
+        made = self._of_evidence(map(self._group, keys))
+        own = {
+            key: word_orders(min(self._spellings[key], key=_plainest))[:2][-1]
+            for key in keys
+            if made[key].id == key
+        }
+        broader = broader_terms(own.values(), self._ontology)
+        return self._ontology.hierarchy.with_leaves(
+            {key: broader[name] for key, name in own.items() if name in broader}
+        )

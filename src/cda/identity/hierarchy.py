@@ -55,6 +55,11 @@ class Hierarchy:
                 children[parent].append(child)
         return children
 
+    def with_leaves(self, parents: Mapping[str, str]) -> "Hierarchy":
+        grown = Hierarchy([])
+        grown.parents = self.parents | {leaf: {parent} for leaf, parent in parents.items()}
+        return grown
+
     def ancestors(self, terms: Iterable[str]) -> set[str]:
         return _reach(self.parents, terms)
 

@@ -131,7 +131,7 @@ class Identity:
 
     def disease_relatives(self, id: str) -> tuple[set[str], set[str]]:
         """The ancestors and the descendants, over the whole ontology."""
-        hierarchy = self._resolvers.ontology.hierarchy
+        hierarchy = self._resolvers.diseases.hierarchy
         return hierarchy.ancestors([id]), hierarchy.descendants([id])
 
     def mappings(self) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from cda.identity.disease_names import XREF_PREFIXES, keys_of, read_curie
+from cda.identity.disease_names import XREF_PREFIXES, keys_of, normal_disease, plain_words, read_curie
 from cda.identity.hierarchy import Hierarchy
 from cda.identity.store import Store, records, values
 
@@ -16,7 +16,6 @@ class Hit(NamedTuple):
     id: str
     term: str  # as its own ontology knows it
     text: str
-    is_label: bool
 
 
 class Ontology:
@@ -58,17 +57,32 @@ class Ontology:
         xrefs = self._xrefs[self._xrefs["xref"].str.startswith("DOID:")]
         xrefs = xrefs[xrefs["id"].str.startswith("MONDO:")]
         keys = dict(zip(self._labels, self._label_keys, strict=True))
-        equivalent: dict[str, str] = {}
-        for mondo, doid in sorted(records(xrefs[["id", "xref"]])):
-            usable = mondo in keys and doid not in self._obsolete
-            if usable and (mondo not in equivalent or keys.get(doid) == keys[mondo]):
-                equivalent[mondo] = doid
+        mapped = defaultdict(list)
+        for mondo, doid in records(xrefs[["id", "xref"]]):
+            # Disease Ontology's "X benign neoplasm" is mapped to Mondo's "X neoplasm", which holds the cancers.
+            if (
+                mondo in keys
+                and doid not in self._obsolete
+                and (b"benign" in keys[mondo] or b"benign" not in keys.get(doid, b""))
+            ):
+                mapped[mondo].append(doid)
+        equivalent = {
+            mondo: doids[0] if len(doids) == 1 else self._closest(mondo, doids)
+            for mondo, doids in mapped.items()
+        }
         taken = set(equivalent.values())
         free = {keys[term]: term for term in sorted(keys.keys() - taken) if term.startswith("DOID:")}
         for term, key in keys.items():
             if key in free and term.startswith("MONDO:"):
                 equivalent.setdefault(term, free[key])
         return equivalent
+
+    def _closest(self, mondo: str, doids: list[str]) -> str:
+        """Mondo maps gastric carcinoma to both stomach carcinoma and gastric fundus cancer."""
+        words = {
+            term: set(plain_words(normal_disease(self._labels.get(term, "")))) for term in (mondo, *doids)
+        }
+        return min(doids, key=lambda doid: (doid not in self._labels, len(words[doid] ^ words[mondo]), doid))
 
     def canonical(self, term: str) -> str:
         return self._equivalent.get(term, term)
@@ -78,6 +92,10 @@ class Ontology:
         """Every term's ID and name. Disease Ontology's name comes before Mondo's."""
         borrowed = {doid: self._labels[mondo] for mondo, doid in self._equivalent.items()}
         return borrowed | {term: name for term, name in self._labels.items() if term not in self._equivalent}
+
+    def label(self, term: str) -> str:
+        """In the term's own ontology."""
+        return self._labels[term]
 
     def name(self, term: str) -> str | None:
         return self._labels.get(term) or self.names.get(term)
@@ -93,27 +111,25 @@ class Ontology:
 
     def lookup(self, keys: set[bytes], labels: bool) -> dict[bytes, list[Hit]]:
         """The labels, or the exact synonyms, that have these keys."""
+        if not keys:
+            return {}
+        listed = self._label_keys if labels else self._synonym_keys
+        rows = [row for row, key in enumerate(listed) if key in keys]
+        texts = [self._label_rows[row] for row in rows] if labels else records(self._synonyms.iloc[rows])
         hits = defaultdict(list)
-        if labels:
-            pairs = zip(self._labels.items(), self._label_keys, strict=True)
-            found = [(pair, key) for pair, key in pairs if key in keys]
-        else:
-            rows = [row for row, key in enumerate(self._synonym_keys) if key in keys]
-            found = list(
-                zip(
-                    records(self._synonyms.iloc[rows]), (self._synonym_keys[row] for row in rows), strict=True
-                )
-            )
-        for (term, text), key in found:
-            if key and term in self._labels:
-                hits[key].append(Hit(self.canonical(term), term, text, labels))
+        for row, (term, text) in zip(rows, texts, strict=True):
+            if listed[row] and term in self._labels:
+                hits[listed[row]].append(Hit(self.canonical(term), term, text))
         return hits
 
     @cached_property
+    def _label_rows(self) -> list[tuple[str, str]]:
+        return list(self._labels.items())
+
+    @cached_property
     def _references(self) -> pd.DataFrame:
-        xref = (
-            self._xrefs["xref"].str.replace("UMLS_CUI:", "UMLS:").str.replace(r"^MIM:", "OMIM:", regex=True)
-        )
+        xref = self._xrefs["xref"].str.upper().str.replace("UMLS_CUI:", "UMLS:")
+        xref = xref.mask(xref.str.startswith("MIM:"), "O" + xref)
         return self._xrefs.assign(xref=xref)[xref.str.startswith(tuple(f"{each}:" for each in XREF_PREFIXES))]
 
     def by_curies(self, curies: Iterable[str]) -> dict[str, set[str]]:

@@ -3,7 +3,11 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from itertools import accumulate
+from operator import add
 from typing import NamedTuple
+
+import numpy as np
 
 from cda.errors import InputError
 from cda.identity.text import clean
@@ -55,33 +59,55 @@ def check_build(build: str | None) -> str:
     return known
 
 
+class _Blocks(NamedTuple):
+    starts: list[int]
+    sizes: list[int]
+    lifted_starts: list[int]
+    chrom: str
+    mirror: int  # the chromosome's size if the chain reverses the strand, else 0
+
+
+def _read_blocks(chain: str) -> _Blocks:
+    header, _, body = chain.partition("\n")
+    _, _, _, _, start, _, chrom, size, strand, lifted_start, *_ = header.split()
+    numbers = [int(word) for word in body.partition("#")[0].split()]
+    sizes = numbers[::3]
+    starts, lifted_starts = (
+        list(accumulate(map(add, sizes, gaps), initial=int(first)))
+        for first, gaps in ((start, numbers[1::3]), (lifted_start, numbers[2::3]))
+    )
+    return _Blocks(starts, sizes, lifted_starts, chrom, int(size) if strand == "-" else 0)
+
+
 class Chain:
-    """A UCSC liftOver chain file. Its blocks do not overlap in the build that it lifts from."""
+    """A UCSC liftOver chain file. A chain's blocks are parsed only once a position falls inside it."""
 
     def __init__(self, text: str) -> None:
-        # start, size, and then in the other build: chromosome, start, and size if the strand is reversed
-        self._blocks: dict[str, list[tuple[int, int, str, int, int]]] = defaultdict(list)
-        for fields in map(str.split, text.splitlines()):
-            if fields[:1] == ["chain"]:
-                blocks, here = self._blocks[fields[2]], int(fields[5])
-                chrom, there, mirror = fields[7], int(fields[10]), int(fields[8]) * (fields[9] == "-")
-            elif fields and fields[0].isdigit():
-                size = int(fields[0])
-                blocks.append((here, size, chrom, there, mirror))
-                if len(fields) == 3:
-                    here, there = here + size + int(fields[1]), there + size + int(fields[2])
-        for blocks in self._blocks.values():
-            blocks.sort()
+        self._chains: dict[str, list[str]] = defaultdict(list)
+        for chain in f"\n{text}".split("\nchain")[1:]:
+            self._chains[chain[:80].split(None, 2)[1]].append(chain)
+        self._spans: dict[str, np.ndarray] = {}
+        self._parsed: dict[tuple[str, int], _Blocks] = {}
 
     def _lift_base(self, chrom: str, base: int) -> tuple[str, bool, int] | None:
-        blocks = self._blocks.get(chrom, [])
-        if not (after := bisect_right(blocks, (base + 1,))):
-            return None
-        start, size, to_chrom, to_start, mirror = blocks[after - 1]
-        lifted = to_start + base - start
-        if base >= start + size:
-            return None
-        return to_chrom, bool(mirror), mirror - 1 - lifted if mirror else lifted
+        chains = self._chains.get(chrom, [])
+        if chrom not in self._spans:
+            spans = [chain[:200].split(None, 6)[4:6] for chain in chains]
+            self._spans[chrom] = np.array(spans, dtype=np.int64).reshape(-1, 2).T.copy()
+        starts, ends = self._spans[chrom]
+        for place in np.flatnonzero((starts <= base) & (base < ends)).tolist():
+            if (chrom, place) not in self._parsed:
+                self._parsed[chrom, place] = _read_blocks(chains[place])
+            blocks = self._parsed[chrom, place]
+            block = bisect_right(blocks.starts, base) - 1
+            if (offset := base - blocks.starts[block]) < blocks.sizes[block]:
+                lifted = blocks.lifted_starts[block] + offset
+                return (
+                    blocks.chrom,
+                    bool(blocks.mirror),
+                    blocks.mirror - 1 - lifted if blocks.mirror else lifted,
+                )
+        return None
 
     def lift(self, position: Position) -> Position | None:
         first, last = (self._lift_base(position.chrom, base) for base in (position.start, position.end - 1))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from cda.identity import mirna_names
 from cda.identity.catalogue import one_row_each
+from cda.identity.circrna_names import PLAIN_ID
 from cda.identity.claims import read_claims
 from cda.identity.resolvers import Resolvers
 from cda.identity.store import records, values
@@ -40,9 +41,7 @@ class References:
 
     def _circrnas(self, names: pd.Series, builds: pd.Series | None = None) -> np.ndarray:
         ids = names.to_numpy(copy=True)
-        plain = names.str.fullmatch(r"hsa_circ_[0-9]{7}") & ~names.isin(
-            self._resolvers.circrnas.aliases.keys()
-        )
+        plain = names.str.fullmatch(PLAIN_ID.pattern) & ~names.isin(self._resolvers.circrnas.aliases.keys())
         rows = np.flatnonzero(~plain)
         given = [""] * len(rows) if builds is None else values(builds.iloc[rows])
         ids[rows] = [self._circrna(name, build) for name, build in zip(ids[rows], given, strict=True)]

@@ -10,13 +10,13 @@ CODES = {
     "pig": "ssc",
     "cow": "bta",
     "sheep": "oar",
-    "goat": "chi",
     "dog": "cfa",
     "rabbit": "ocu",
     "macaque": "mml",
     "zebrafish": "dre",
     "fly": "dme",
     "worm": "cel",
+    "arabidopsis": "ath",
 }
 # Every prefix that papers put before a name, misspelt ones too.
 BY_PREFIX = {code: species for species, code in CODES.items()} | {
