@@ -43,7 +43,7 @@ def test_first_start_survives_a_kill_and_a_stolen_port(tmp_path, monkeypatch):
         first = client(CDA_HOME=server.home)
         wait_for((folder / "data/databases/system/neostore").exists)
         os.kill(server.status().pid, signal.SIGKILL)
-        assert "could not start" in first.communicate()[1]
+        assert "could not start: it was killed" in first.communicate()[1]
 
         choose_ports, spawn, commands = startup.choose_ports, java.spawn, []
         stolen = [choose_ports(THROWAWAY_SETTINGS)._replace(http=thief.getsockname()[1])]

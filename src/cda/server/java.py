@@ -18,9 +18,10 @@ _COMMON_OPTIONS = [
     "-XX:-BytecodeVerificationRemote",
 ]
 SERVER_OPTIONS = [
-    # An idle server hands back the gigabytes that a big write took.
+    # An idle server hands back the gigabytes that a big write took. Only a full collection does so.
     "-XX:+UseG1GC",
-    "-XX:G1PeriodicGCInterval=60000",
+    "-XX:G1PeriodicGCInterval=300000",
+    "-XX:-G1PeriodicGCInvokesConcurrent",
     "-Xms256m",
     # Past a true OutOfMemoryError it would hang on half dead; the next command restarts it.
     "-XX:+ExitOnOutOfMemoryError",

@@ -64,8 +64,9 @@ def heap_options(settings: Mapping[str, str]) -> list[str]:
     """A transaction lives in the heap, so the ceiling is high. Java takes only what it comes to need."""
     asked = settings.get("CDA_HEAP", "").strip()
     if not asked:
-        # Java, unlike psutil, knows the memory limit of a container or a batch job.
-        return ["-XX:MaxRAMPercentage=50", "-XX:ErgoHeapSizeLimit=16g"]
+        # Java, unlike psutil, knows the memory limit of a container or a batch job. From 32 GB on, its
+        # pointers double in size.
+        return ["-XX:MaxRAMPercentage=50", "-XX:ErgoHeapSizeLimit=31g"]
     size = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([mg])(?:i?b)?", asked.lower())
     megabytes = int(float(size[1]) * (1024 if size[2] == "g" else 1)) if size else 0
     if megabytes < _SMALLEST_HEAP_MB:

@@ -3,6 +3,7 @@
 import base64
 import http.client
 import json
+import re
 import secrets
 import time
 from collections.abc import Mapping
@@ -135,7 +136,8 @@ def _read_log(folder: Folder) -> str:
 
 
 def _failure(folder: Folder) -> ServerError:
-    lines = [line for line in _read_log(folder).splitlines() if line.strip() and not line[0].isspace()]
+    unindented = re.findall(r"^\S.*", _read_log(folder), re.MULTILINE)  # leaves out stack frames
+    lines = [line.strip() for line in unindented if " INFO " not in line]
     causes = [line.removeprefix("Caused by: ") for line in lines if line.startswith("Caused by: ")]
-    cause = " ".join(causes[-1:] or lines[-3:] or ["it left no message"]).rstrip(".")
+    cause = " ".join(causes[-1:] or lines[-3:]).rstrip(".") or "it was killed, perhaps for lack of memory"
     return ServerError(f"The private Neo4j server could not start: {cause}. See {folder.log}.")
