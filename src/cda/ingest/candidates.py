@@ -74,10 +74,13 @@ def _find(grid: Grid, column: str | None) -> Sheet | None:
     options = Options(columns={"circrna": column} if column else {})
     if column:
         return _HEADED.find(grid, options)
-    for layout in callers.HEADERLESS:
-        if (sheet := layout.find(grid, options)) is not None and grid.cells.shape[1] > 2 and sheet.kept.all():
-            return sheet
     headed = _HEADED.find(grid, options)
+    if headed is None:
+        for layout in callers.HEADERLESS:
+            if (sheet := layout.find(grid, options)) is not None:
+                return sheet
+    elif headed.cells.empty and len(grid.cells) == 1:
+        return None
     place = max(grid.cells, key=lambda place: sum(_is_name(row[place]) for row in grid.head.values()))
     first = next((number for number, row in grid.head.items() if _is_name(row[place])), None)
     # A name above the supposed header shows that it is none.
@@ -105,7 +108,7 @@ def _by_contents(grid: Grid, place: int, first: int | None, options: Options) ->
         headers = [
             number
             for number in above
-            if sum(map(bool, grid.head[number])) > 1 and not _has_number(grid, number)
+            if sum(map(bool, grid.head[number][1:])) > 0 and not _has_number(grid, number)
         ]
     if headers:
         header = with_row_names(grid, headers[-1])
@@ -122,7 +125,6 @@ def _has_number(grid: Grid, number: int) -> bool:
 def _candidates(sheet: Sheet, name: str | None) -> Candidates:
     data = sheet.kept | sheet.cells.index.isin(sheet.reasons)  # all but comments and repeated headers
     slipped = sorted(sheet.reasons)
-    callers.mark_starts_from_one(sheet)
     names = pd.DataFrame(role_cells(sheet)).reindex(columns=NAME_COLUMNS, fill_value="").astype("str")
     if slipped:
         log.warning("%d rows have more cells than the header, first row %d.", len(slipped), slipped[0])

@@ -1,7 +1,7 @@
 """What single cells say: papers, direction, outcome, strand, build and position."""
 
-import calendar
 import re
+import unicodedata
 from collections.abc import Callable
 
 import pandas as pd
@@ -25,18 +25,9 @@ _IN_PROSE = re.compile(
 _GROUPED = re.compile(r"\d{1,2}([,. '\xa0\u202f\u2019])\d{3}\1\d{3}([.,]0+)?")
 _EXPONENT = re.compile(r"(?i)(\d)[.,](\d*)e\+?0?([4-7])")
 
-_UP = r"up|increased?|over ?express(ed|ion)|high(er|ly)?|elevated|\u2191"
-_DOWN = r"down|decreased?|under ?express(ed|ion)|low(er|ly)?|reduced|\u2193"
-_CHANGED = rf"(significantly )?({_UP}|{_DOWN}|dys|de)( ?regulat(ed|ion)| express(ed|ion))?"
-_FOUND = r"associat(ed|ion)|significan(t|ce)|validated|confirmed|replicated|verified|supported|differential(ly expressed)?"
-_POSITIVE = re.compile(
-    rf"yes|y|true|1|\+|pos(itive)?( result)?|sig|hit|pass(ed)?|{_FOUND}|{_CHANGED}|是|阳性"
-)
-_UNCHANGED = r"unchange[ds]|n ?s|(no|not|non) ?(significant(ly)? ?)?(changed?|differen(t|ce)|effect|significant|sig)|insignificant"
-_NEGATIVE = re.compile(
-    rf"no|n|false|0|neg(ative)?( result)?|refuted|{_UNCHANGED}|unassociated"
-    rf"|(tested )?(no|not|non) ?(significant(ly)? )?({_FOUND})|否|阴性"
-)
+UP = "up|increased?|over ?express(ed|ion)|high(er|ly)?|elevated|\u2191"
+DOWN = "down|decreased?|under ?express(ed|ion)|low(er|ly)?|reduced|\u2193"
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _BUILDS = {"hg19": "hg19", "grch37": "hg19", "b37": "hg19", "hg38": "hg38", "grch38": "hg38"}
 
 
@@ -50,6 +41,7 @@ def each(cells: pd.Series, read: Callable[[str], str]) -> pd.Series:
 
 def papers(cell: str) -> str:
     """PubMed IDs joined by spaces. Years, pages, DOIs and PMC IDs are none."""
+    cell = unicodedata.normalize("NFKC", cell)
     if cell.isdecimal():
         return cell if re.fullmatch(r"[1-9]\d{4,7}", cell, re.A) else ""
     if _GROUPED.fullmatch(cell):
@@ -65,27 +57,16 @@ def papers(cell: str) -> str:
     return " ".join(dict.fromkeys(found))
 
 
-def _plain(cell: str) -> str:
-    return " ".join(re.sub(r"[-_.\u2010-\u2015]", " ", cell.lower().removesuffix(".0")).split())
+def plain(cell: str) -> str:
+    """Lower-case words with one space between."""
+    text = unicodedata.normalize("NFKC", cell).lower().removesuffix(".0")
+    return " ".join(re.sub(r"[-_.\u2010-\u2015]", " ", text).split())
 
 
 def regulation(cell: str) -> str:
-    words = _plain(cell)
-    up, down = (re.search(rf"(?<![a-z])({way})(?![a-z])|\b({way})reg", words) for way in (_UP, _DOWN))
+    words = plain(cell)
+    up, down = (re.search(rf"(?<![a-z])({way})(?![a-z])|\b({way})reg", words) for way in (UP, DOWN))
     return "" if bool(up) == bool(down) or re.search(r"\bno[tn]?\b", words) else "up" if up else "down"
-
-
-def outcome(cell: str) -> str:
-    """Positive, negative, or "" for anything that is not plainly one of them."""
-    words = _plain(cell)
-    if re.match(r"-\s*\d", cell):
-        return ""
-    return "positive" if _POSITIVE.fullmatch(words) else "negative" if _NEGATIVE.fullmatch(words) else ""
-
-
-def unchanged(cell: str) -> str:
-    """Negative if a direction of expression says that there was none."""
-    return "negative" if re.fullmatch(_UNCHANGED, _plain(cell)) else ""
 
 
 def build(cell: str) -> str:
@@ -101,7 +82,7 @@ def gene(cell: str) -> str:
     year, month, day = map(int, date.groups())
     # Some locales take the number for a year. No table of circRNAs was typed as early as these years.
     number = year - 2000 if day == 1 and 2000 < year <= 2012 else day
-    return f"{calendar.month_abbr[month]}-{number:02}"
+    return f"{_MONTHS[month - 1]}-{number:02}"
 
 
 def _strand(cell: str) -> str:
@@ -120,7 +101,11 @@ def strands(sheet: Sheet) -> pd.Series:
 
 
 def builds(sheet: Sheet) -> pd.Series:
-    return each(sheet["build"], lambda cell: build(cell) or sheet.options.build)
+    """The row's own build, else one in a header such as "Position (hg38)", else the one given."""
+    places = [place for role in ("position", "chrom", "start") for place in sheet.roles.get(role, ())]
+    headed = build(" ".join(sheet.headers[place].replace("_", " ") for place in places))
+    default = headed if headed in _BUILDS.values() else sheet.options.build
+    return each(sheet["build"], lambda cell: build(cell) or default)
 
 
 def positions(sheet: Sheet) -> pd.Series:
@@ -130,7 +115,9 @@ def positions(sheet: Sheet) -> pd.Series:
         return written
     chrom = sheet["chrom"]
     chrom = chrom.where(chrom.str.match("(?i)chr"), "chr" + chrom)
-    span = (sheet["start"] + "-" + sheet["end"]).str.replace(r"\.0+\b", "", regex=True)
+    # CIRI and GTF count from 1, which the field shows with a bar: chr11:33307959|33309057.
+    mark = "|" if "circRNA_start" in sheet.headers or "gtf_feature" in sheet.roles else "-"
+    span = (sheet["start"] + mark + sheet["end"]).str.replace(r"\.0+\b", "", regex=True)
     span = span.mask(written.str.fullmatch(r"[\d,]+\D[\d,]+"), written)
     made = (chrom != "chr") & span.str.fullmatch(r"[\d,]+\D[\d,]+") & ~written.str.contains(":", regex=False)
     return written.mask(made, chrom + ":" + span)

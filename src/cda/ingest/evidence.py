@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from cda.ingest import cells, species
+from cda.ingest import cells, outcomes, species
 from cda.ingest.layout import Tables
 from cda.ingest.limits import MAX_NAME_LENGTH
 from cda.ingest.sheet import Sheet, join
@@ -24,6 +24,9 @@ _NAMES = (
     "gene",
     "protein",
 )
+# A Western accent or apostrophe and the letter after it can also be read as one Chinese character.
+_GARBLED = "[A-Za-z][\u3400-\u9fff\ue000-\uf8ff](?:[a-z ]|$)|\ufffd"
+_ONE_COLUMN = ("disease", "disease_id", "host_gene", "description", "title", "direction", "species")
 _NO_LETTER = r"[\d\s.,:;/+-]+"
 _MOLECULE = r"(?i)([a-z]{3}[-_])?(circ(rna)?[-_]?\d+|(mir|let)-\d\S*)"
 # What stands in a column only if cells have slipped or the columns are not what the header says.
@@ -42,7 +45,12 @@ def read_evidence(sheet: Sheet, needs: Sequence[str], *, organism: str = "", own
         sheet.reject(row[role] == "", f"no {_WORDS.get(role, role)}")
     _reject_misplaced(sheet, row)
     papers = _papers(sheet)
-    negative = _negative(sheet, own)
+    is_association = tuple(needs) == ("circrna", "disease")
+    if own or is_association or "predicted_mirna" in needs:
+        outcomes.refuse_hidden_outcomes(sheet)
+    negative = outcomes.negatives(sheet, own)
+    if not is_association:
+        sheet.filter(negative, "negative results that are not about a circRNA and a disease")
     organisms = _organisms(sheet, row, organism)
     if wanted := sheet.options.species:
         sheet.filter(~organisms.isin(wanted), organisms + " (see --species)")
@@ -69,9 +77,10 @@ def role_cells(sheet: Sheet) -> dict[str, pd.Series]:
         row["disease"] = sheet["disease"].mask(sheet["disease"] == "", row["disease_id"])
     if sheet.roles.keys() & {"circrna", "position", "chrom"}:
         position = cells.positions(sheet)
-        name = sheet["circrna"].mask((sheet["circrna"] == "") & position.str.contains(r"\d\D\d"), position)
-        others = [names.mask(names == name, "") for names in sheet.columns("circrna")[1:]]
-        synonyms = join([sheet.blank(), *others, *sheet.columns("synonyms")], "; ")
+        name = sheet["circrna"].mask(sheet["circrna"] == "", sheet["synonyms"])
+        name = name.mask((name == "") & position.str.contains(r"\d\D\d"), position)
+        others = [*sheet.columns("circrna")[1:], *sheet.columns("synonyms")]
+        synonyms = join([sheet.blank(), *(names.mask(names == name, "") for names in others)], "; ")
         row |= {"circrna": name, "synonyms": synonyms, "position": position}
         row |= {"strand": cells.strands(sheet), "build": cells.builds(sheet)}
     return row
@@ -83,6 +92,7 @@ def _reject_misplaced(sheet: Sheet, row: dict[str, pd.Series]) -> None:
             sheet.reject(
                 row[role].str.len() > MAX_NAME_LENGTH, f"{role} is over {MAX_NAME_LENGTH:,} characters"
             )
+            sheet.reject(row[role].str.contains(_GARBLED), "{} is garbled; save the file as UTF-8", row[role])
     for role, (what, pattern) in _CANNOT_BE.items():
         if role in row:
             sheet.reject(row[role].str.fullmatch(pattern), f"{{}} is not {what}", row[role])
@@ -94,19 +104,6 @@ def _papers(sheet: Sheet) -> pd.Series:
     rounded = (papers == "") & written.str.fullmatch(r"(?i)\d([.,]\d*)?e\+?\d+")
     sheet.reject(rounded, "{} is a PubMed ID that a spreadsheet has rounded", written)
     return papers
-
-
-def _negative(sheet: Sheet, own: bool) -> pd.Series:
-    """Which rows are negative results. A row whose outcome is unclear is rejected, never taken as positive."""
-    if "outcome" not in sheet.roles:
-        return (cells.each(sheet["direction"], cells.unchanged) != "") & own
-    first, *others = (cells.each(column, cells.outcome) for column in sheet.columns("outcome"))
-    unclear = first == ""
-    for other in others:
-        unclear |= other != first
-    written = join([sheet.cells[place] for place in sheet.roles["outcome"]], "; ")
-    sheet.reject(unclear, "the outcome {} is not clearly positive or negative", written)
-    return first == "negative"
 
 
 def _organisms(sheet: Sheet, row: dict[str, pd.Series], only: str) -> pd.Series:
@@ -122,10 +119,7 @@ def _organisms(sheet: Sheet, row: dict[str, pd.Series], only: str) -> pd.Series:
 
 def _other(sheet: Sheet) -> pd.Series:
     """A JSON object of the cells that no role took."""
-    outranked = [
-        place for role in ("disease", "disease_id", "host_gene", "description", "title", "direction", "species")
-        for place in sheet.roles.get(role, ())[1:]
-    ]  # fmt: skip
+    outranked = [place for role in _ONE_COLUMN for place in sheet.roles.get(role, ())[1:]]
     entries, seen = [sheet.blank()], set()
     for place in sorted([*sheet.spare(), *outranked], key=lambda place: sheet.headers[place].lower()):
         name = sheet.headers[place] + (f" ({place + 1})" if sheet.headers[place] in seen else "")

@@ -24,7 +24,7 @@ _NOT_DATA = re.compile(
     r"(?i)^(\.|~\$|__MACOSX$|(readme|licen[cs]e|changelog)(\.txt)?$)"
     r"|\.(md|rst|pdf|docx?|pptx?|html?|png|jpe?g|gif|svg|tiff?|py|r|sh|ipynb|log|ini|db|ya?ml|toml)$"
 )
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
 
 
 @dataclass
@@ -42,6 +42,7 @@ class File:
 
     @cached_property
     def text(self) -> str:
+        # Tables are no prose: scoring them by language would take GB18030 for a Western encoding.
         best = charset_normalizer.from_bytes(
             self.data, cp_isolation=_ENCODINGS, threshold=1.0, language_threshold=1.0
         ).best()
@@ -75,13 +76,14 @@ def open_file(path: Path) -> File:
     try:
         with path.open("rb") as stream:
             limits.check(path.stat().st_size, limits.MAX_FILE_BYTES, "bytes in a file")
-            data = stream.read(limits.MAX_FILE_BYTES + 1) if path.is_file() else _read_pipe(stream)
+            data = _read(stream)
     except OSError as error:
         raise InputError(f"{(error.strerror or str(error)).lower()}. Check the path.") from error
     return File(path.name, _gunzip(data, limits.MAX_UNPACKED_BYTES))
 
 
-def _read_pipe(stream: io.BufferedReader) -> bytes:
+def _read(stream: io.BufferedReader) -> bytes:
+    """In blocks, since a pipe does not tell its size."""
     data = bytearray()
     while block := stream.read(1 << 20):
         data += block

@@ -3,10 +3,11 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -20,7 +21,8 @@ from cda.ingest import limits
 HEAD_ROWS = 100  # a header is looked for this far down, not counting blank rows and comments
 
 _PADDING = " \t\r\n\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
-_POSITION = re.compile(r"(?i)\w+:(\d{1,3}(,\d{3})+|\d+)[-|\u2013](\d{1,3}(,\d{3})+|\d+)(?!\d)(\|[-+.])?")
+_POSITION = re.compile(r"(?i)\b\w+:(\d{1,3}(,\d{3})+|\d+)[-|\u2013](\d{1,3}(,\d{3})+|\d+)(?!\d)(\|[-+.])?")
+_DATA = re.compile(r"(?i)(^|\t)([a-z]{3}_circ(rna)?_\d+(\t|$)|chr\w+[:\t]\d{3})")
 _SPACED_BED = re.compile(r"(?m)^chr\w+ +\d+ +\d+")
 
 
@@ -41,10 +43,23 @@ class Grid:
         rows = self.cells[~(self.comments & self.comments.shift(-1, fill_value=False))].head(HEAD_ROWS)
         return dict(zip(rows.index, rows.to_numpy().tolist(), strict=True))
 
+    @cached_property
+    def possible_headers(self) -> dict[int, set[str]]:
+        """The `key`s of each first row that is not plainly data, where a cell may well read "circRNA"."""
+        rows = {n: row for n, row in self.head.items() if not _DATA.search("\t".join(c[:50] for c in row))}
+        return {number: set(map(key, row)) for number, row in rows.items()}
+
+
+@lru_cache(maxsize=50_000)
+def key(header: str) -> str:
+    """A header without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header[:200]).lower())
+
 
 def make_grid(rows: Iterable[list[str]], sheet: str = "", delimiter: str = "") -> Grid:
     """Rows may differ in length. They are packed as they come, since Python strings are large."""
-    blocks, height, width, rows = [], 0, 1, iter(rows)
+    blocks: list[pa.Array] = []
+    height, width, rows = 0, 1, iter(rows)
     while block := list(islice(rows, max(1, 200_000 // width) if blocks else 100)):
         height, width = height + len(block), max(width, *map(len, block))
         limits.check_extent(height, width)
@@ -94,11 +109,13 @@ def _rows(text: str, delimiter: str, quoting: int) -> Iterator[list[str]]:
 def _delimiter(text: str) -> str:
     """The separator that most rows hold equally often; a tab for a single column."""
     # Commas and bars inside a position separate nothing.
-    sample = _POSITION.sub("position", text[:200_000])
-    lines = [line for line in sample.splitlines() if line.strip() and not line.startswith("#")][:HEAD_ROWS]
+    lines = [line for line in text[:500_000].splitlines() if line.strip() and not line.startswith("#")]
+    sample = _POSITION.sub("position", "\n".join(lines[:HEAD_ROWS]))
+    # Quoted cells are blanked, so a line break or separator inside one does not count.
+    lines = re.sub(r'"[^"]*"', "cell", sample).split("\n")
     scores = {}
     for delimiter in "\t,;|":
-        widths = [len(row) for row in csv.reader(_cut(lines), delimiter=delimiter, skipinitialspace=True)]
+        widths = [line.count(delimiter) + 1 for line in lines]
         split = [width for width in widths if width > 1]
         if delimiter == "\t" and 2 * len(split) > len(widths):
             return delimiter
@@ -110,8 +127,3 @@ def _delimiter(text: str) -> str:
     if scores:
         return max(scores, key=scores.__getitem__)
     return " " if _SPACED_BED.search(sample) else "\t"
-
-
-def _cut(lines: list[str]) -> list[str]:
-    """Quoted cells are blanked and stray quotes dropped, so that a broken row cannot mislead the count."""
-    return re.sub(r'"[^"]*"', "cell", "\n".join(lines)).replace('"', "")[:130_000].split("\n")

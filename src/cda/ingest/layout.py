@@ -1,7 +1,6 @@
 """The three ways to declare a layout, and how each is recognised."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,19 +9,13 @@ import pandas as pd
 
 from cda.errors import InputError
 from cda.ingest.files import File
-from cda.ingest.grid import Grid
+from cda.ingest.grid import Grid, key
 from cda.ingest.sheet import Binding, Options, Sheet
 
 Tables = dict[str, pd.DataFrame]
 
 NUMBER = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
 MOSTLY = 0.7  # the share of rows that must look right for a layout to be recognised by its cells
-
-
-@lru_cache(maxsize=50_000)
-def key(header: str) -> str:
-    """A header without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header[:200]).lower())
 
 
 @dataclass(frozen=True)
@@ -51,7 +44,7 @@ class Headerless(Layout):
     shape: Mapping[str, str]
     open_ended: bool = False  # any further columns are allowed
 
-    def find(self, grid: Grid, options: Options) -> Sheet | None:
+    def find(self, grid: Grid, options: Options, force: bool = False) -> Sheet | None:
         used = [place for place in grid.cells if any(row[place] for row in grid.head.values())]
         if len(used) < min(2, len(self.shape)):
             return None
@@ -62,7 +55,7 @@ class Headerless(Layout):
         if len(fitting) <= MOSTLY * sum(number >= first for number in rows) or len(rows) > 5 + 2 * len(
             fitting
         ):
-            if options.layout is None:
+            if not force:
                 return None
             first = 0
         width = max(len(self.shape), grid.cells.shape[1] - left)
@@ -96,13 +89,17 @@ class Headed(Layout):
     marks: str = ""  # patterns for headers that tell this layout from others with the same roles
     accepts: Callable[[Sheet], bool] = lambda sheet: True
 
-    def find(self, grid: Grid, options: Options) -> Sheet | None:
+    def find(self, grid: Grid, options: Options, force: bool = False) -> Sheet | None:
         if not set(options.columns) <= self.columns.keys():
             return None
         found = {}
-        for number in grid.head:
+        patterns = [*self.columns.values(), *(re.escape(key(header)) for header in options.columns.values())]
+        any_header = re.compile("|".join(" ".join(patterns).split())).fullmatch
+        for number, keys in grid.possible_headers.items():
+            if not any(map(any_header, keys)):
+                continue
             header = with_row_names(grid, number)
-            if (roles := self.bind(header, options)) is not None:
+            if (roles := self.bind(header, options, force)) is not None:
                 found[number] = header, roles
         if not found:
             return None
@@ -111,11 +108,11 @@ class Headed(Layout):
             found, key=lambda number: sum(bool(found[number][0][p[0]]) for p in found[number][1].values())
         )
         sheet = below_header(grid, number, *found[number], options)
-        return sheet if options.layout or self.accepts(sheet) else None
+        return sheet if force or self.accepts(sheet) else None
 
-    def bind(self, header: Sequence[str], options: Options) -> Binding | None:
+    def bind(self, header: Sequence[str], options: Options, force: bool = False) -> Binding | None:
         keys = [key(cell) for cell in header]
-        marks = [] if options.layout else self.marks.split()
+        marks = [] if force else self.marks.split()
         if not any(keys) or not all(any(_fits(mark, each) for each in keys) for mark in marks):
             return None
         roles: dict[str, list[int]] = {}

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import PurePath
 
 import pandas as pd
 
 from cda.ingest.files import File, stem
-from cda.ingest.grid import Grid, split_text
-from cda.ingest.layout import Document, Headed, Headerless, Layout, Tables, key
+from cda.ingest.grid import Grid, key, split_text
+from cda.ingest.layout import Document, Headed, Headerless, Layout, Tables
 from cda.ingest.layouts import ALL
 from cda.ingest.sheet import Options, Sheet
 from cda.ingest.workbook import split_workbook
@@ -29,6 +30,7 @@ class Part:
 
     @classmethod
     def of(cls, file: str, sheet_name: str, layout: Layout, sheet: Sheet) -> "Part":
+        sheet.name = sheet_name
         tables = layout.read(sheet)
         origin = {
             EVIDENCE: {"layout": layout.name, "file": file, "sheet": sheet_name},
@@ -97,8 +99,10 @@ def grids(file: File) -> list[Grid]:
 def read_grid(file: str, grid: Grid, options: Options) -> Part:
     if grid.cells.empty:
         return Part(file, grid.sheet, note="skipped: it is empty")
-    for layout in _allowed(options):
-        if isinstance(layout, Headed | Headerless) and (sheet := layout.find(grid, options)) is not None:
+    tabular = [layout for layout in _allowed(options) if isinstance(layout, Headed | Headerless)]
+    # A layout that was asked for is forced on the table only if none of its forms is recognised.
+    for force, layout in product([False, True] if options.layout else [False], tabular):
+        if (sheet := layout.find(grid, options, force)) is not None:
             return Part.of(file, grid.sheet, layout, sheet)
     return Part(file, grid.sheet, read=len(grid.cells), note=f"skipped: {_unrecognised(grid, options)}")
 

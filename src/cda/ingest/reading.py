@@ -55,7 +55,7 @@ def read_sources(
                 read.append(_usable(_read_path(path, options)))
             advance()
     if source is not None:
-        return [_reading(source, [*_without_copies(read), *skipped])]
+        return [_reading(source, [part for parts in [*read, skipped] for part in parts])]
     read[-1] += skipped
     return [
         _reading(files.stem(path.absolute().name), parts) for path, parts in zip(wanted, read, strict=True)
@@ -116,16 +116,18 @@ def _usable(parts: list[Part]) -> list[Part]:
     raise InputError(" ".join(causes) or "it holds no file.")
 
 
-def _without_copies(read: Sequence[list[Part]]) -> Iterator[Part]:
+def _without_copies(parts: Sequence[Part]) -> Iterator[Part]:
     first: dict[str, Part] = {}
-    for part in (part for parts in read for part in parts):
-        original = first.setdefault(hashing.checksum(part.tables), part) if part.loaded else part
+    several = sum(part.loaded > 0 for part in parts) > 1
+    for part in parts:
+        original = first.setdefault(hashing.checksum(part.tables), part) if several and part.loaded else part
         yield part if original is part else part.as_copy_of(original)
 
 
 def _reading(name: str, parts: Sequence[Part]) -> Reading:
     if not (name := name.strip()):
         raise InputError("A source needs a name: give one to --source.")
+    parts = list(_without_copies(parts))
     loaded = [part for part in parts if part.loaded]
     tables = {
         table: pd.concat([part.tables[table] for part in loaded if table in part.tables], ignore_index=True)

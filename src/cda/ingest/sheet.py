@@ -30,6 +30,7 @@ class Sheet:
         self.reasons: dict[int, str] = {}  # of the rejected rows, by row number
         self.filtered: Counter[str] = Counter()
         self.notes: list[str] = []
+        self.name = ""  # in its workbook
         self.credit = ""  # where the layout alone does not tell whose data it is
         self._columns: dict[int, pd.Series] = {}
 

@@ -3,6 +3,7 @@
 import re
 
 from cda.errors import InputError
+from cda.ingest.cells import plain
 from cda.schema import HUMAN
 
 # Common name -> miRBase prefix, NCBI taxon, Latin name, other words.
@@ -44,7 +45,7 @@ NAME_PREFIX = r"(?i)^([a-z]{3})[-_:](?:circ|mir|let)"
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.lower().removesuffix(".0")))
+    return " ".join(re.findall(r"[^\W_]+", plain(text)))
 
 
 def organism(text: str) -> str:

@@ -18,6 +18,7 @@ from cda.spreadsheet import cell_text
 
 _OPEN_DOCUMENT = b"application/vnd.oasis"  # whose merged cells the reader cannot tell
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^>]*?\br=["']([A-Za-z]+)(\d{1,12})["'][^>]*(?<!/)>""")
+_FAR_CELL = re.compile(rb"""r=["'](?:[A-Za-z]{2,}\d|[A-Za-z]\d{7})""")
 _SHARED_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d{1,12})<""")
 
 
@@ -62,25 +63,26 @@ def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tupl
 
 
 def _check_size(data: bytes) -> None:
-    """The reader fills the rectangle round a sheet's cells and copies shared text into each: measure both."""
+    """The reader fills the rectangle round a sheet's cells and copies shared text into each."""
     with open_zip(data) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     shared = b"".join(part for name, part in parts.items() if name.lower().endswith("sharedstrings.xml"))
     lengths = np.diff(
         [0, *(end.end() for end in re.finditer(rb"</(?:\w+:)?si>", shared))], append=len(shared)
     )
-    text_bytes = 0
-    for part in parts.values():
-        if b"sheetData" not in part:
-            continue
+    sheets = [part for part in parts.values() if b"sheetData" in part]
+    # Most workbooks are seen at a glance to be within the limits, and need no count.
+    for sheet in filter(_FAR_CELL.search, sheets):
         letters, bottom = set(), 0
-        for cell in _FILLED_CELL.finditer(part):
+        for cell in _FILLED_CELL.finditer(sheet):
             letters.add(cell[1])
             bottom = max(bottom, int(cell[2]))
         limits.check_extent(bottom, max(map(_column_number, letters), default=0))
-        uses = np.fromiter((int(use[1]) for use in _SHARED_TEXT.finditer(part)), np.int64)
-        text_bytes += int(lengths.take(uses, mode="clip").sum())
-    limits.check(text_bytes, limits.MAX_UNPACKED_BYTES, "unpacked bytes")
+    if lengths.max() * sum(sheet.count(b"v>") for sheet in sheets) // 2 > limits.MAX_UNPACKED_BYTES:
+        uses = np.fromiter(
+            (int(use[1]) for sheet in sheets for use in _SHARED_TEXT.finditer(sheet)), np.int64
+        )
+        limits.check(lengths.take(uses, mode="clip").sum(), limits.MAX_UNPACKED_BYTES, "unpacked bytes")
 
 
 def _column_number(letters: bytes) -> int:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from cda.ingest import cells, species
+from cda.ingest import cells, outcomes, species
 from cda.ingest.evidence import read_evidence
 from cda.ingest.layout import Headed, Headerless, Tables
 from cda.ingest.layouts.sequences import sequence_cells
@@ -43,6 +43,10 @@ def _mirtarbase(sheet: Sheet) -> Tables:
     return read_evidence(sheet, ("mirna", "gene"))
 
 
+def _has_no_circrnas(sheet: Sheet) -> bool:
+    return not any("circ" in header.lower() for header in sheet.headers)
+
+
 def _pairs(sheet: Sheet) -> Tables:
     sheet.require("predicted_mirna", cells.MIRNA, "a miRNA")
     return read_evidence(sheet, ("circrna", "predicted_mirna"))
@@ -61,6 +65,7 @@ _ENTRIES = {
     "methods": "experimentaltechniques",
     "description": "briefdescription",
     "title": "title",
+    "outcome": outcomes.HEADERS,  # a lab may add its own rows and this column to a public table
 }
 _V2 = "CircR2Disease v2.0, Fan et al. 2022"
 _ANY = ".*"
@@ -86,6 +91,7 @@ LAYOUTS = (
             "predicted_mirna": "mirnapredicted",
             "gene": "mirnatarget",
             "protein": "rbpvalidated",
+            "outcome": outcomes.HEADERS,
         },
         ["circrna disease mirna predicted_mirna gene"],
         credit=_V2,
@@ -97,16 +103,18 @@ LAYOUTS = (
             "circrna": "circrnaid circrnaname",
             "synonyms": "circrnasynonyms",
             "host_gene": "hostgene",
-            "disease": "disease",
+            "disease": "disease diseasedetails diseasemondoname",
+            "disease_id": "diseasemondoid",
             "direction": "expressionpattern",
             "pmid": "pmid",
-            "species": "species",
-            "methods": "methodofcircrnadetection",
-            "description": "functionaldescri(bu|p)tion",
+            "species": "species(details)?",
+            "methods": "methodofcircrnadetection detectionmethod",
+            "description": "(functional)?descri(bu|p)tion",
+            "outcome": outcomes.HEADERS,
             "title": "title",
         },
         ["circrna disease pmid"],
-        "methodofcircrnadetection",
+        "pubtime circrnasynonyms",
         credit="circRNADisease, Zhao et al. 2018",
     ),
     Headerless(
@@ -141,7 +149,7 @@ LAYOUTS = (
         },
         ["mirna disease pmid"],
         "category|code description|causality",
-        accepts=lambda sheet: not any("circ" in header.lower() for header in sheet.headers),
+        accepts=_has_no_circrnas,
         credit="HMDD, Huang et al. 2019",
     ),
     Headed(
@@ -184,7 +192,7 @@ LAYOUTS = (
         },
         ["gene disease disease_id"],
         "score",
-        accepts=lambda sheet: not any("circ" in header.lower() for header in sheet.headers),
+        accepts=_has_no_circrnas,
         credit="DisGeNET, Piñero et al. 2015",
     ),
     Headerless("pairs", _pairs, {"predicted_mirna": cells.MIRNA, "circrna": cells.CIRCRNA}),

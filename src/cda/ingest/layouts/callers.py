@@ -1,29 +1,16 @@
 """The junctions that circRNA callers report."""
 
 from cda.ingest import cells
-from cda.ingest.layout import Headed, Headerless, Tables, key
+from cda.ingest.layout import Headed, Headerless, Tables
 from cda.ingest.layouts.own import CIRCRNA_COLUMNS
 from cda.ingest.sheet import Sheet
 
 _JUNCTION = r"\w+:[\d,]+[-|][\d,]+"
 
 
-def mark_starts_from_one(sheet: Sheet) -> None:
-    """CIRI and GTF count from 1, which the field shows with a bar: chr11:33307959|33309057."""
-    keys = set(map(key, sheet.headers))
-    if keys & {"circrnastart", "feature"} and sheet.roles.keys() >= {"chrom", "start", "end"}:
-        place = sheet.cells.shape[1]
-        sheet.cells = sheet.cells.copy()
-        sheet.cells[place] = cells.positions(sheet).str.replace("-", "|", regex=False)
-        sheet.roles["position"] = [place]
-
-
 def _positions(sheet: Sheet) -> Tables:
-    written = sheet.cells
-    mark_starts_from_one(sheet)
     position = cells.positions(sheet)
     position = position.mask(position == "", sheet["circrna"])
-    sheet.cells = written
     stranded = position.str.fullmatch(rf"{_JUNCTION}\W{{1,2}}[-+.]\)?")
     sheet.reject(~stranded & ~position.str.fullmatch(_JUNCTION), "no position")
     strand = cells.strands(sheet).mask(stranded, position.str.rstrip(")").str.slice(-1).replace(".", ""))
@@ -45,7 +32,7 @@ _CIRCEXPLORER = {
 _GTF = {
     "chrom": cells.CHROMOSOME,
     "caller": ".*",
-    "feature": "circRNA",
+    "gtf_feature": "circRNA",
     "start": r"\d+",
     "end": r"\d+",
     "score": ".*",
@@ -64,5 +51,6 @@ HEADERLESS = tuple(
 )
 LAYOUTS = (
     Headed("junctions", _positions, CIRCRNA_COLUMNS, ["chrom start end"]),
+    *HEADERLESS,
     Headerless("junctions", _positions, {"position": cells.POSITION}),
 )

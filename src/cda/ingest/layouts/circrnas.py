@@ -15,6 +15,7 @@ _CIRCBASE_SAMPLE = (
     r"(Bj|Helas3|A549|Huvec|K562|Hepg2|Sknshra|H1hesc|Hs68_\w+|Ag04450|Gm12878|Nhek|Hmec|cd_\d+|Mcf7|Hsmm"
     r"|neutr|HEK293|Nhlf|H9)"
 )
+_NAME = r"\S*(circ|cir[-_s]|cdr1as)\S*|(?-i:c[A-Z])\S+"
 _CHR1_LENGTHS = ("248956422", "249250621")  # in hg38 and hg19
 
 
@@ -86,6 +87,10 @@ def _seen_in(sheet: Sheet) -> Tables:
 
 def _synonyms(sheet: Sheet) -> Tables:
     columns = [sheet.column(place) for place in sheet.cells]
+    for names in columns:
+        # A third column of diseases, miRNAs or scores must not pass for more names.
+        stray = names.str.fullmatch(cells.MIRNA) | names.str.fullmatch(r"[a-z ]+|[A-Z][a-z ]+|[-+\d.]+")
+        sheet.reject(stray, "{} is not a name of a circRNA", names)
     return _names(sheet, join(columns, "\t"))
 
 
@@ -198,7 +203,4 @@ LAYOUTS = (
     ),
 )
 # Tried last, since any two columns of circRNAs fit it.
-_NAME = r"\S*(circ|cir[-_s]|cdr1as)\S*"
-LAST = (
-    Headerless("circrna-synonyms", _synonyms, {"name": r"\S*[a-z]\S*", "second name": f"{_NAME}|"}, True),
-)
+LAST = (Headerless("circrna-synonyms", _synonyms, {"name": _NAME, "other": f"{_NAME}|"}, open_ended=True),)

@@ -8,14 +8,15 @@ import pandas as pd
 from cda.errors import InputError
 from cda.ingest import cells
 from cda.ingest.evidence import role_cells
-from cda.ingest.layout import MOSTLY, NUMBER, Headed, Tables, key
+from cda.ingest.grid import key
+from cda.ingest.layout import NUMBER, Headed, Tables
 from cda.ingest.layouts.own import CIRCRNA_COLUMNS
 from cda.ingest.sheet import Sheet
 
 MIN_SAMPLES = 3  # two points always correlate perfectly
 _NOT_A_SAMPLE = re.compile(
     r"(adj|adjusted)?[pq](val|value|adj|adjusted)?|fdr|.*foldchange.*|(log2?|abs)?fc(abs)?|basemean|lfcse|stat"
-    r"|logcpm|aveexpr|[tbf]|lr|.*length|score|rank|group.*(raw|normalized)|column\d+|.*junctionreads.*"
+    r"|logcpm|aveexpr|t|lr|.*length|score|rank|group.*(raw|normalized)|column\d+|.*junctionreads.*"
     r"|pmid|year|exoncount|(entrez|gene)id|mean|median|total"
 )
 
@@ -26,7 +27,7 @@ def _samples(sheet: Sheet) -> list[int]:
         head = sheet.cells[place].head(50).tolist()
         numbers = sum(bool(re.fullmatch(NUMBER, cell)) for cell in head)
         words = sum(cell.lower() not in ("", "na", "n/a", "nan", "-") for cell in head) - numbers
-        if numbers > words and not _NOT_A_SAMPLE.fullmatch(key(sheet.headers[place])):
+        if numbers >= max(words, 1) and not _NOT_A_SAMPLE.fullmatch(key(sheet.headers[place])):
             places.append(place)
     # Arraystar's reports give each sample twice, raw and normalised.
     return [place for place in places if "normalized" in sheet.headers[place].lower()] or places
@@ -34,11 +35,12 @@ def _samples(sheet: Sheet) -> list[int]:
 
 def _is_matrix(sheet: Sheet) -> bool:
     names = sheet["circrna"].head(100)
-    return bool(names.str.fullmatch(cells.CIRCRNA).mean() > MOSTLY) and len(_samples(sheet)) >= MIN_SAMPLES
+    distinct = names[names.str.fullmatch(cells.CIRCRNA)].nunique()
+    return 2 * distinct > len(names) and len(_samples(sheet)) >= MIN_SAMPLES
 
 
 def _expression(sheet: Sheet) -> Tables:
-    places = _samples(sheet)
+    places = sorted(_samples(sheet), key=lambda place: sheet.headers[place])
     if len(places) < MIN_SAMPLES:
         raise InputError(f"an expression matrix needs at least {MIN_SAMPLES} columns of numbers.")
     row = role_cells(sheet)
@@ -47,6 +49,7 @@ def _expression(sheet: Sheet) -> Tables:
         alias.str.fullmatch(cells.CIRCBASE_ID) & ~name.str.fullmatch(cells.CIRCBASE_ID), alias
     )
     sheet.reject(circrna == "", "no circRNA")
+    sheet.filter(circrna.str.fullmatch("(?i)(grand )?total|sum|mean|average"), "with totals")
     values = np.column_stack([_numbers(sheet, place) for place in places])
     sheet.filter(np.isnan(values).all(axis=1), "with no values")
     sheet.notes.append(f"{len(places)} samples")

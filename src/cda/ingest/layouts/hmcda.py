@@ -44,7 +44,7 @@ def edge_lists(folder: Path, options: Options) -> Iterator[tuple[str, Layout, Sh
         raise InputError(f"{_WORKBOOK} has no sheet {missing[0]} of numbers and names.")
     for file, roles in _EDGE_FILES.items():
         layout = Headerless(NAME, partial(_edges, names), dict.fromkeys(roles, r"\d+"), credit=LAYOUT.credit)
-        if (sheet := layout.find(split_text(open_file(folder / file).text), options)) is not None:
+        if (sheet := layout.find(split_text(open_file(folder / file).text), options, force=True)) is not None:
             yield file, layout, sheet
 
 

@@ -28,9 +28,16 @@ Term = tuple[str, str, bool, str, list[tuple[str, str]], list[str], list[tuple[s
 def _records(terms: Iterator[Term]) -> pd.DataFrame:
     try:
         records = pd.DataFrame(terms, columns=_FIELDS).astype({"id": "str", "name": "str"})
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         raise InputError(f"it is not a whole ontology ({error!r}). Download it again.") from error
     return records.set_axis(range(1, len(records) + 1))
+
+
+def _xrefs(term: str, is_exact: dict[str, bool], former_ids: list[str]) -> list[tuple[str, str]]:
+    """Mondo marks the cross-references that mean the same disease, so its others are known not to."""
+    xrefs = [(xref, "exact" if exact else "xref") for xref, exact in is_exact.items()]
+    kept = [pair for pair in xrefs if pair[1] == "exact" or not term.startswith("MONDO:")]
+    return kept + [(each, "alt_id") for each in former_ids]
 
 
 def _obo(file: File) -> Iterator[Term]:
@@ -47,12 +54,7 @@ def _obo(file: File) -> Iterator[Term]:
             tag: [value.split()[0] for value in tags[tag]] for tag in ("id", "replaced_by", "is_a", "alt_id")
         }
         synonyms = filter(None, map(_OBO_SYNONYM.match, tags["synonym"]))
-        # Mondo marks which of its cross-references mean the same disease.
-        xrefs = [
-            (unescape(value.split()[0]), "exact" if '"MONDO:equivalentTo"' in value else "xref")
-            for value in tags["xref"]
-            if not ids["id"][0].startswith("MONDO:") or '"MONDO:equivalentTo"' in value
-        ]
+        xrefs = {unescape(value.split()[0]): '"MONDO:equivalentTo"' in value for value in tags["xref"]}
         yield (
             "".join(ids["id"][:1]),
             unescape(re.sub(r" +(! .*|\{\w+=.*\})$", "", "".join(tags["name"][:1]))),
@@ -60,7 +62,7 @@ def _obo(file: File) -> Iterator[Term]:
             "".join(ids["replaced_by"][:1]),
             [(unescape(match[1]), match[2] or "RELATED") for match in synonyms],
             ids["is_a"],
-            xrefs + [(each, "alt_id") for each in ids["alt_id"]],
+            _xrefs("".join(ids["id"]), xrefs, ids["alt_id"]),
         )
 
 
@@ -95,8 +97,8 @@ def _obographs(file: File) -> Iterator[Term]:
             if node.get("type") != "CLASS":
                 continue
             meta = node.get("meta", {})
-            xrefs = [(each["val"], "xref") for each in meta.get("xrefs", ())]
-            exact = [(curie(iri), "exact") for iri in values(meta, "#exactMatch") if _IRI.match(iri)]
+            same = {re.split("[/_]", iri)[-1] for iri in values(meta, "#exactMatch")}
+            xrefs = {each["val"]: each["val"].partition(":")[2] in same for each in meta.get("xrefs", ())}
             yield (
                 curie(node["id"]),
                 node.get("lbl", ""),
@@ -107,7 +109,7 @@ def _obographs(file: File) -> Iterator[Term]:
                     for each in meta.get("synonyms", ())
                 ],
                 parents[node["id"]],
-                xrefs + exact + [(each, "alt_id") for each in values(meta, "#hasAlternativeId")],
+                _xrefs(curie(node["id"]), xrefs, values(meta, "#hasAlternativeId")),
             )
 
 

@@ -50,11 +50,20 @@ def _parse_fasta(file: File) -> pd.DataFrame:
 
 def _parse_matlab(file: File) -> pd.DataFrame:
     from scipy.io import loadmat
+    from scipy.io.matlab import MatReadError
 
     try:
         _check_unpacked_size(file.data)
         arrays = [each for each in loadmat(io.BytesIO(file.data)).values() if isinstance(each, np.ndarray)]
-    except (ValueError, TypeError, OSError, NotImplementedError, MemoryError, zlib.error) as error:
+    except (
+        MatReadError,
+        ValueError,
+        TypeError,
+        IndexError,
+        OSError,
+        NotImplementedError,
+        zlib.error,
+    ) as error:
         raise InputError(f"it is not a readable MATLAB 5 file ({error}). Save it as FASTA.") from error
     pairs = [row for each in arrays if each.dtype == object and each.shape[1:] == (2,) for row in each]
     if not pairs:
@@ -93,14 +102,6 @@ LAYOUTS = (
             "sequence": "(spliced)?seq(uence)?",
         },
         ["name sequence"],
-        # A sequence beside a disease or a probe belongs to an association table or an array report.
-        accepts=lambda sheet: (
-            not any(
-                word in header.lower()
-                for header in sheet.headers
-                for word in ("disease", "cancer", "probe", "mir")
-            )
-            or len(sheet.headers) == 2
-        ),
+        accepts=lambda sheet: not any("probe" in header.lower() for header in sheet.headers),
     ),
 )
