@@ -19,7 +19,8 @@ TERMS = {
 
 def associations():
     found = api.query(
-        "MATCH (c:CdaCircRNA)-[a:ASSOCIATED_WITH]->(d:CdaDisease) RETURN c.id AS c, d.id AS d, a.pmids AS pmids"
+        "MATCH (c:CdaCircRNA)-[a:ASSOCIATED_WITH]->(d:CdaDisease) "
+        "RETURN c.id AS c, d.id AS d, a.pmids AS pmids"
     )
     return {(row.c, row.d): row.pmids for row in found.itertuples()}
 

@@ -13,8 +13,10 @@ pytestmark = pytest.mark.usefixtures("graph")
 def written(model="KATZ"):
     return api.query(
         f"MATCH (c:CdaCircRNA)-[p:PREDICTED_BY_{model}]->(d:CdaDisease) "
-        "RETURN c.id AS circrna, d.id AS disease, p.score AS score, p.rank_in_disease AS rank, p.run AS run, "
-        "p.stale AS stale, p.note AS note, EXISTS { (c)-[:ASSOCIATED_WITH]->(d) } AS known ORDER BY disease, rank"
+        "RETURN c.id AS circrna, d.id AS disease, p.score AS score, p.rank_in_disease AS rank, "
+        "p.run AS run, "
+        "p.stale AS stale, p.note AS note, EXISTS { (c)-[:ASSOCIATED_WITH]->(d) } AS known "
+        "ORDER BY disease, rank"
     )
 
 

@@ -20,7 +20,8 @@ OWN = "all,cd,dc,cmd,cdcdc,cmgd,dgd,cmgmc,gmc"
 def random_graph(graph, tmp_path):
     rng = random.Random(0)
     rows = [
-        f"hsa_circ_090000{rng.randrange(9)}|rot {rng.choice('pqrs')}|hsa-miR-900{rng.randrange(5)}|FERN{rng.randrange(4)}|Human"
+        f"hsa_circ_090000{rng.randrange(9)}|rot {rng.choice('pqrs')}|"
+        f"hsa-miR-900{rng.randrange(5)}|FERN{rng.randrange(4)}|Human"
         for _ in range(25)
     ]
     rows += [

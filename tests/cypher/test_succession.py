@@ -17,7 +17,8 @@ def annotated(graph, tmp_path):
     api.query(
         """MATCH (a:CdaDisease {name: 'frond blight'}), (b:CdaDisease {name: 'leaf scorch'})
         SET a.note = 'first', a.owner = 'bench 1', b.note = 'second', b.seen = date('2026-01-02'), b:Watched
-        CREATE (drug:Compound {name: 'copper'}), (drug)-[:TREATS {dose: 1}]->(a), (drug)-[:TREATS {dose: 2}]->(b),
+        CREATE (drug:Compound {name: 'copper'}),
+               (drug)-[:TREATS {dose: 1}]->(a), (drug)-[:TREATS {dose: 2}]->(b),
                (b)-[:SUBCLASS_OF {by: 'us'}]->(a), (b)-[:STUDIED_IN]->(:Project)""",
         write=True,
     )

@@ -81,7 +81,8 @@ def methods_paragraph(run: Run) -> str:
         f"as implemented in cda {run.versions['cda']}.",
         details["caveat"],
         f"The model was trained on {run.created[:10]} on {details['associations']:,} associations between "
-        f"{details['circrnas']:,} human circRNAs and {details['diseases']:,} diseases, with seed {run.seed}{settings}.",
+        f"{details['circrnas']:,} human circRNAs and {details['diseases']:,} diseases, "
+        f"with seed {run.seed}{settings}.",
         f"The graph held these sources: {sources}.",
         "Pairs already reported for a disease or one of its subtypes were left out of its list.",
         "Scores order the candidates and are not probabilities.",

@@ -66,10 +66,12 @@ def predict(
             rows = for_circrna(lists, circrna, disease, limit, build, include_known, unstudied)
         elif disease is not None:
             rows = for_disease(lists, disease, limit, include_known, unstudied)
-        # The backtest ranked all of a disease's candidates, so it says nothing of places in other lists.
+        backtest, group = lists.trained.run.details.get("backtest"), "unstudied" if unstudied else "studied"
+        # The backtest ranked all of a disease's new candidates, so its shares fit no other list's ranks.
         if own is None and disease is not None and not include_known:
-            rows = _with_backtest(rows, lists, "unstudied" if unstudied else "studied")
-        rows.attrs["notes"] = [*rows.attrs.get("notes", ()), *list_notes(lists)]
+            comparable = (rows["circrna_case"] == group) & (rows["disease_case"] == "studied")
+            rows["later_reported"] = trust.later_reported(backtest, group, rows["rank"]).where(comparable)
+        rows.attrs["notes"] = list_notes(lists, group)
         return rows
 
     rows = read(work)
@@ -134,7 +136,11 @@ def _every_disease(
             raise NotEnoughDataError("The graph has no association left. Load some, and run `cda train`.")
         for disease in view.knowledge.diseases.index:
             view.knowledge.related(disease)  # reads the ontology while the transaction is open
-        return lists, _candidates(lists, unstudied), list_notes(lists)
+        return (
+            lists,
+            _candidates(lists, unstudied),
+            list_notes(lists, "unstudied" if unstudied else "studied"),
+        )
 
     lists, pool, notes = read(work)
     knowledge, trained = lists.view.knowledge, lists.trained
@@ -151,15 +157,15 @@ def _every_disease(
         yield core_columns(trained, pool, column, name, in_rank_order(column, top)).assign(stale=stale)
 
 
-def list_notes(lists: Lists) -> list[str]:
+def list_notes(lists: Lists, group: str = "studied") -> list[str]:
     run = lists.trained.run
-    notes = [trust.literature_note(lists.view.knowledge.newest_pmid), trust.POPULARITY_NOTE]
+    notes = [
+        trust.literature_note(lists.view.knowledge.newest_pmid),
+        trust.backtest_note(run.details.get("backtest"), group, run.model),
+        trust.POPULARITY_NOTE,
+    ]
     if lists.view.is_stale(run):
         notes.append(
             f"These predictions are stale: the graph has changed since run {run.id}. Run `cda train`."
         )
     return notes + ([run.details["caveat"]] if run.details["caveat"] else [])
-
-
-def _with_backtest(rows: pd.DataFrame, lists: Lists, group: str) -> pd.DataFrame:
-    return rows

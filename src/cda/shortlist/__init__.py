@@ -1,1 +1,1 @@
-"""From scores to lists that are really new: what is known, who takes which place, and what is written back."""
+"""From scores to lists that are really new: what is known, who takes which place, what is written back."""

@@ -69,7 +69,7 @@ class Pool:
         return Pool(pd.concat([self.circrnas, new]).sort_index()) if len(new) else self
 
     def places(self, scores: NDArray[np.float64], competing: NDArray[np.bool_]) -> Places:
-        """Rank by score. What may be the same molecule as its gene's best candidate shares that one's place."""
+        """Rank by score. What may be the same molecule as its gene's best candidate shares its place."""
         order, holder = _best_first(scores, competing), np.arange(len(self))
         hosted = order[self.gene[order] >= 0]
         first = np.full(len(self.genes), len(hosted))

@@ -1,12 +1,15 @@
 """How far to trust a list: popularity, the age of the literature, the backtest, and a way to check PubMed."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 from urllib.parse import quote_plus
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+Backtest = Mapping[str, Any] | None  # as `cda.evaluate.backtest` returns it
 
 # Roughly the first PubMed ID given out in each year from 2013.
 _YEAR_STARTS = (
@@ -32,6 +35,33 @@ def literature_note(newest_pmid: int | None) -> str:
         f"The newest loaded association is PubMed ID {newest_pmid} ({when}). "
         "Search PubMed for later papers before you order primers."
     )
+
+
+def _bands(backtest: Backtest, group: str, scorer: str = "model") -> list[dict[str, Any]]:
+    return (backtest[scorer][group] if backtest else None) or []
+
+
+def backtest_note(backtest: Backtest, group: str, model: str) -> str:
+    if not backtest or not _bands(backtest, group):
+        return f"This run has no backtest: `cda evaluate --protocol temporal --model {model}` makes one."
+    shares = [
+        f"{own['share']:.2%} at ranks {own['first']}{-own['last'] if own['last'] else ' and on'} "
+        f"(degree: {degree['share']:.2%})"
+        for own, degree in zip(_bands(backtest, group), _bands(backtest, group, "degree"), strict=True)
+    ]
+    return (
+        f"In a backtest on the papers before PubMed ID {backtest['cut']}, of all diseases' "
+        f"{group} candidates the later papers reported {', '.join(shares)}. "
+        "Being reported in a database is not the same as working at the bench."
+    )
+
+
+def later_reported(backtest: Backtest, group: str, ranks: pd.Series) -> pd.Series:
+    """The share of the backtest's candidates at each rank that later papers reported."""
+    shares = pd.Series(np.nan, index=ranks.index)
+    for band in _bands(backtest, group):
+        shares[(ranks >= band["first"]).fillna(False)] = band["share"]
+    return shares
 
 
 def popularity_ranks(degrees: NDArray[np.int64], competing: NDArray[np.bool_]) -> pd.Series:
