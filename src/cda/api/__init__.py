@@ -4,7 +4,10 @@ They use the server that NEO4J_URI names, or else the private one under CDA_HOME
 a `cda.errors.CdaError`. To see notes and progress bars, call them inside `with verbose():`.
 """
 
+from cda.api.backup import db_dump, db_load
+from cda.api.exporting import export
 from cda.api.history import runs, shortlist
+from cda.api.linking import link
 from cda.api.loading import fetch, ingest, public_sources, remove
 from cda.api.prediction import iter_predictions, predict
 from cda.api.private_server import db_start, db_status, db_stop
@@ -14,14 +17,18 @@ from cda.api.walks import iter_instances, metapaths
 from cda.progress import verbose
 
 __all__ = [
+    "db_dump",
+    "db_load",
     "db_start",
     "db_status",
     "db_stop",
     "evaluate",
+    "export",
     "fetch",
     "ingest",
     "iter_instances",
     "iter_predictions",
+    "link",
     "metapaths",
     "predict",
     "public_sources",

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cda.api.arguments import FilePath, genome_build, listed, output_file
 from cda.api.context import View, read, write
+from cda.api.linking import relink
 from cda.api.querying import query
 from cda.cypher.derived import sync_graph
 from cda.cypher.runs import review_predictions, store_run
@@ -67,7 +68,8 @@ def ingest(
         first = refused.iloc[0]
         where = f"They are in {rejects_file}." if rejects_file else "--rejects FILE lists them all."
         log.warning(
-            f"{len(refused)} rows were rejected, first {first['file']} row {first['row']}: {first['reason']}. {where}"
+            f"{len(refused)} rows were rejected. The first is {first['file']} row {first['row']}: "
+            f"{first['reason']}. {where}"
         )
     return counts
 
@@ -112,6 +114,7 @@ def change_sources(view: View, added: Sequence[Source], dropped: Collection[str]
     store_sources(transaction, added, dropped)
     after = View(transaction)
     changes = sync_graph(transaction, after.tables, after.identity.derive(), after.identity.resolve)
+    relink(after, changes.written)
     if any(changes.successors.values()):
         for run in after.runs:
             store_run(transaction, run.following(changes.successors))
@@ -168,7 +171,8 @@ def _plan(sources: Sequence[Source], stored: pd.DataFrame, named: bool) -> list[
             continue
         if source.name in checksums and not named:
             raise InputError(
-                f"The name '{source.name}' is taken by a source with other rows than {', '.join(source.files)}. "
+                f"The name '{source.name}' is taken by a source with other rows than "
+                f"{', '.join(source.files)}. "
                 f"If this corrects it, add --source '{source.name}' to replace it; if it is another table, "
                 "load it alone with a --source of its own. Nothing was changed."
             )

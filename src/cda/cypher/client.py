@@ -17,9 +17,9 @@ from cda.server import Connection
 
 FORMAT_VERSION = 1
 BATCH_ROWS = 10_000
-_LABELS = (
+LABELS = (
     *(kind.label for kind in Kind),
-    *("CdaEvidence", "CdaPublication", "CdaSource", "CdaTable", "CdaRun", "CdaMeta"),
+    *("CdaEvidence", "CdaPublication", "CdaSource", "CdaTable", "CdaRun", "CdaLinkRule", "CdaMeta"),
 )
 _READ_ATTEMPTS = 5
 # A killed client's lock goes with its connection. This frees the lock of one that only fell silent.
@@ -152,6 +152,6 @@ class Database:
 
 
 def _create_constraints(transaction: neo4j.ManagedTransaction) -> None:
-    for label in _LABELS:
+    for label in LABELS:
         name = f"cda_{label.removeprefix('Cda').lower()}_id"
         transaction.run(statement("meta.constrain", name=name, label=label)).consume()

@@ -21,7 +21,7 @@ _EVIDENCE_PROPERTIES = (*COLUMNS[EVIDENCE], "source", "pmids", "pmids_ambiguous"
 @dataclass
 class Changes:
     successors: dict[Kind, dict[str, str]] = field(default_factory=dict)  # former ID to current
-    written: set[Kind] = field(default_factory=set)  # the kinds with new or changed entities
+    written: set[Kind] = field(default_factory=set)  # the kinds with new, changed or lost entities
 
 
 def sync_graph(transaction: Transaction, tables: Tables, graph: DerivedGraph, resolve: Resolve) -> Changes:
@@ -52,7 +52,7 @@ def _sync_entities(
         difference = NodeDifference(transaction, kind.label, wanted)
     difference.write(wanted)
     release_nodes(transaction, kind.label, difference.gone, ENTITY_PROPERTIES[kind])
-    if difference.new.any() or difference.changed.any():
+    if difference.new.any() or difference.changed.any() or difference.gone or changes.successors[kind]:
         changes.written.add(kind)
 
 
