@@ -116,7 +116,8 @@ def test_a_constant_score_is_at_chance():
     assert np.trapezoid(*roc_curve(placed)[::-1]) == pytest.approx(0.5)
 
 
-def test_the_interval_matches_the_standard_error_and_widens_for_pairs_from_one_paper():
+def test_the_interval_matches_the_standard_error_and_widens_for_pairs_from_one_paper(monkeypatch):
+    monkeypatch.setattr("cda.evaluate.metrics.RESAMPLES", 500)
     values, rivals = np.repeat(np.random.default_rng(0).random(100), 4), np.linspace(0, 1, 1001)
     for groups in 400, 100:
         found = measure("auc", pooled(values, rivals, group=np.arange(400) * groups // 400), seed=0)

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pandas as pd
 import pytest
 
@@ -26,7 +24,9 @@ def fits(monkeypatch):
 
 def hmcda_paper(snapshot, parts, **options):
     settings = quick("hmcda", "icircda-mf") | {"hmcda-paper.parts": parts, "hmcda-paper.folds": 2}
-    return evaluate(snapshot, "hmcda-paper", ["icircda-mf"], settings=settings, **options)
+    table = evaluate(snapshot, "hmcda-paper", ["icircda-mf"], settings=settings, **options)
+    assert table.loc[0, ["metric", "value", "note"]].tolist() == ["pairs", 300, "Published: 1992."]
+    return table[table["model"] != "data set"].reset_index()
 
 
 def test_hmcdas_tables_and_ablation(tmp_path, fits):
@@ -41,8 +41,10 @@ def test_hmcdas_tables_and_ablation(tmp_path, fits):
 
 
 def test_the_ablation_says_when_a_metapath_is_missing(fits):
-    table = hmcda_paper(replace(world(), metapaths=parse_metapaths("cdc dcd cmc")), "ablation")
-    assert table["note"].iloc[-1] == "cdc cmc dcd; the graph has no cmdmc"
+    without_dd = build_snapshot(literature(), metapaths=parse_metapaths("cdc dcd cmc dd"))
+    notes = hmcda_paper(without_dd, "ablation").groupby("model")["note"].first()
+    assert notes["hmcda metapath5"] == "cdc cmc dcd; the graph has no dd"
+    assert "degree" in notes
     assert len(fits) == 4
 
 
@@ -75,10 +77,7 @@ def test_katzhcdas_experiments_agree_with_the_general_protocols(tmp_path, monkey
     table = evaluate(snapshot, "katzhcda-paper", settings={"katzhcda-paper.repeats": 2}, out=tmp_path)
     rows, label = table.set_index(["model", "metric"]), "katz alpha=0.5 beta=0.8 k=3"
     assert rows["note"][label, "kfold_auc"].startswith("Published: 0.7764.")
-    assert (
-        rows["note"]["data set", "circrnas_with_expression"]
-        == "Published: 149. In place of exoRBase: tissues."
-    )
+    assert "matrix 'tissues' (4 samples)" in rows["note"]["data set", "circrnas_with_expression"]
 
     rebuilt, grid = (
         rebuild(snapshot)[0],

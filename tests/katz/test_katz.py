@@ -19,7 +19,7 @@ SETTINGS = [Katz(), Katz(0, 0, 0.01, 3), Katz(1, 1, 0.05, 4), Katz(0.3, 0.6, 0.2
 def with_side_data(seed):
     """A snapshot, and its EP and DP worked out separately."""
     rng = np.random.default_rng(seed)
-    rows = random_rows(seed, rows=70)
+    rows = random_rows(seed, diseases=12, rows=80)
     circrnas, diseases = scope_ids(build_snapshot(rows))
     expression = pd.DataFrame(rng.normal(size=(len(circrnas[::2]), 5)), index=circrnas[::2])
     phenotype = pd.DataFrame({"first": diseases[:2], "second": [diseases[3], "other"], "score": [0.4, 0.9]})
@@ -31,7 +31,10 @@ def with_side_data(seed):
 
 
 @pytest.mark.parametrize("model", SETTINGS)
-def test_scores_equal_the_dense_formula(model):
+@pytest.mark.parametrize("few_profiles", [500, 0])
+def test_scores_equal_the_dense_formula(model, few_profiles, monkeypatch):
+    monkeypatch.setattr("cda.katz.kernel._FEW_PROFILES", few_profiles)
+    monkeypatch.setattr("cda.katz.kernel._CELLS_PER_PRODUCT", 1)
     snapshot, ep, dp = with_side_data(0)
     scorer = scorer_from_bytes(model.fit(snapshot).to_bytes())
     expected = dense_katz(snapshot.associations().toarray(), ep, dp, model)
@@ -72,8 +75,8 @@ def test_distinct_rows_rebuild_the_matrix():
 def test_notes_count_what_each_similarity_covers():
     snapshot, ep, _ = with_side_data(0)
     assert Katz().fit(snapshot).details["notes"] == [
-        f"Expression similarity covers {len(ep[::2])} of {len(ep)} circRNAs (tissues).",
-        "Phenotype similarity covers 3 of 8 diseases.",
+        f"Expression similarity covers {len(ep[::2])} of {len(ep)} circRNAs (matrix 'tissues').",
+        "Phenotype similarity covers 3 of 12 diseases.",
     ]
 
 

@@ -3,27 +3,29 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice, product
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
+from cda.baselines.degree import DISEASE_DEGREE
 from cda.errors import InputError
+from cda.evaluate.experiments import chosen_parts, size_rows
 from cda.evaluate.lists import Lists
 from cda.evaluate.metrics import value_of
 from cda.evaluate.output import Output, papers_by_pair
-from cda.evaluate.parts import chosen_parts
 from cda.evaluate.ranks import scores_in_scope
 from cda.evaluate.trial import Row, Trial
 from cda.graph import Snapshot
 from cda.katz.inputs import scope_ids
 from cda.progress import log, task
-from cda.schema import ASSOCIATED, Kind, parse_metapaths
+from cda.schema import ASSOCIATED, Kind, Metapath, parse_metapaths
 from cda.settings import configure, setting
 
 CASE_STUDY_DISEASES = ("gastric cancer", "hepatocellular carcinoma", "lung cancer")
 FindDisease = Callable[[str], str | None]
 
+_PAPER_SIZE = (1992, 1556, 243)  # its 2,160 rows hold 1,992 distinct pairs
 _METRICS = ("auc", "aupr")
 _PUBLISHED = {
     "hmcda": {"auc": 0.9135, "aupr": 0.9212},
@@ -59,7 +61,10 @@ class HmcdaPaper:
             "search": lambda: _search(trial, output),
             "cases": lambda: _cases(trial, output, find_disease),
         }
-        parts, rows = chosen_parts(self.name, self.parts, list(experiments)), []
+        parts, rows = (
+            chosen_parts(self.name, self.parts, list(experiments)),
+            size_rows(trial.snapshot, _PAPER_SIZE),
+        )
         log.info("%s: %s", self.name, trial.protocol.describe(trial.snapshot))
         fits = {
             "models": self.folds * len(trial.models),
@@ -87,28 +92,29 @@ def _models(trial: Trial, output: Output) -> list[Row]:
 
 def _ablation(trial: Trial, output: Output) -> list[Row]:
     snapshot, rows, letters, labels = trial.snapshot, [], [], {}
-    before: tuple[Any, ...] = ()
+    available = tuple(each for each in snapshot.metapaths if snapshot.instance_count(each))
+    before: tuple[Metapath, ...] = ()
     for name, added in _ABLATION.items():
         letters += added.split()
-        metapaths = tuple(each for each in parse_metapaths(letters) if each in snapshot.metapaths)
-        new = ", ".join(str(each) for each in metapaths if each not in before)
-        labels[name] = ("+ " * bool(before) + new) if new else f"(no {added})"
+        metapaths = tuple(each for each in parse_metapaths(letters) if each in available)
         if not metapaths:
             raise InputError("The ablation starts from the metapaths cdc and dcd. Leave out --metapaths.")
-        if metapaths == snapshot.metapaths and "hmcda" in trial.placed:
+        new = ", ".join(str(each) for each in metapaths if each not in before)
+        labels[name] = ("+ " * bool(before) + new) if new else f"(no {added})"
+        if metapaths == available and "hmcda" in trial.placed:
             done = trial
         elif new:
-            only = {"hmcda": trial.models["hmcda"]}
-            done = replace(
-                trial, snapshot=replace(snapshot, metapaths=metapaths), models=only, optional=()
-            ).run()
+            models = {key: trial.models[key] for key in ("hmcda", "degree", *DISEASE_DEGREE)}
+            done = replace(trial, snapshot=replace(snapshot, metapaths=metapaths), models=models).run()
         note = " ".join(map(str, metapaths)) + ("" if new else f"; the graph has no {added}")
-        own = [row for row in done.results(_METRICS, novel=False) if row["model"] == "hmcda"]
-        rows += [row | {"model": f"hmcda {name}", "note": note} for row in own]
+        results = done.results(_METRICS, novel=False)
+        rows += [row | {"model": f"hmcda {name}", "note": note} for row in results if row["model"] == "hmcda"]
         before = metapaths
-    output.table("ablation", table := pd.DataFrame(rows))
-    output.figure("ablation", lambda plots: plots.ablation(table, labels))
-    return rows
+    baselines = [row for row in results if row["model"] in ("degree", *DISEASE_DEGREE)]
+    to_beat = max(row["value"] for row in baselines if row["metric"] == "auc")
+    output.table("ablation", pd.DataFrame(rows + baselines))
+    output.figure("ablation", lambda plots: plots.ablation(pd.DataFrame(rows), labels, to_beat))
+    return rows if trial.placed else rows + baselines
 
 
 def _search(trial: Trial, output: Output) -> list[Row]:

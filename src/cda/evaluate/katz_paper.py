@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from cda.baselines.degree import DISEASE_DEGREE, Degree
+from cda.evaluate.experiments import chosen_parts, data_row, size_rows
 from cda.evaluate.leave_one_out import cells_of
 from cda.evaluate.output import Output, curve_label, papers_by_pair
-from cda.evaluate.parts import chosen_parts
 from cda.evaluate.protocols import KFold, LeaveOneOut, pair_citations
 from cda.evaluate.ranks import outscoring, tolerance_of
 from cda.evaluate.trial import Row, Trial, pair_table
@@ -23,7 +23,7 @@ from cda.progress import log, task
 from cda.schema import ASSOCIATED, Kind
 from cda.settings import setting
 
-_PAPER_SIZE = {"pairs": 312, "circrnas": 275, "diseases": 36}
+_PAPER_SIZE = (312, 275, 36)  # pairs, circRNAs, diseases
 _PAPER_PROFILES = 149
 _LAST_PAPER_OF_V1 = 29_620_241
 _BASELINES = {"degree": Degree(), **DISEASE_DEGREE}
@@ -75,7 +75,7 @@ def rebuild(snapshot: Snapshot) -> tuple[Snapshot, str]:
 
     def distance(kept: Mask) -> float:
         size = np.array([kept.sum(), len(set(edges.start[kept])), len(set(edges.end[kept]))])
-        return np.abs(np.log(size / list(_PAPER_SIZE.values()))).sum() if kept.any() else np.inf
+        return np.abs(np.log(size / _PAPER_SIZE)).sum() if kept.any() else np.inf
 
     kept = np.ones(len(edges), dtype=bool)
     applied: list[str] = []
@@ -91,26 +91,21 @@ def rebuild(snapshot: Snapshot) -> tuple[Snapshot, str]:
 
 def _data_set(snapshot: Snapshot, how: str, output: Output) -> list[Row]:
     pairs, side, edges = snapshot.associations(), SideData.of(snapshot), snapshot.edges[ASSOCIATED]
-    stand_in = (
-        f"In place of exoRBase: {', '.join(side.matrices)}." if side.matrices else "No expression data."
-    )
-    facts = [
-        ("pairs", pairs.nnz, _PAPER_SIZE["pairs"], how),
-        ("circrnas", pairs.shape[0], _PAPER_SIZE["circrnas"], ""),
-        ("diseases", pairs.shape[1], _PAPER_SIZE["diseases"], ""),
-        ("circrnas_with_expression", side.expression.any(axis=1).sum(), _PAPER_PROFILES, stand_in),
-        ("diseases_with_phenotype", np.count_nonzero(side.phenotype.diagonal()), None, ""),
-    ]
+    tables = {name: snapshot.reference.expression[name] for name in side.matrices}
+    used = ", ".join(f"matrix '{name}' ({table.shape[1]} samples)" for name, table in tables.items())
+    stand_in = f"In place of exoRBase's 90 samples: {used or 'nothing, as no loaded matrix covers them'}."
     rows = [
-        dict(zip(("metric", "value", "published", "note"), fact, strict=True), model="data set")
-        for fact in facts
+        *size_rows(snapshot, _PAPER_SIZE),
+        data_row("circrnas_with_expression", side.expression.any(axis=1).sum(), _PAPER_PROFILES, stand_in),
+        data_row("diseases_with_phenotype", side.phenotype.diagonal().sum(), None),
     ]
+    rows[0]["note"] = how
     table = pair_table(snapshot, edges.start, edges.end)
     output.table("data_set", table.assign(pmids=papers_by_pair(snapshot)))
     output.figure("degrees", lambda plots: plots.degrees(pairs.sum(axis=1), pairs.sum(axis=0)))
     matrices = {}
-    for name in side.matrices:
-        profiles = standardised(matrix := snapshot.reference.expression[name], scope_ids(snapshot)[0])
+    for name, matrix in tables.items():
+        profiles = standardised(matrix, scope_ids(snapshot)[0])
         matrices[name] = pd.DataFrame(profiles[profiles.any(axis=1)], columns=matrix.columns)
     if matrices:
         output.figure("expression", lambda plots: plots.expression(matrices))

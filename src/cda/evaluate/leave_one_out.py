@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cda.evaluate.lists import relatives
-from cda.evaluate.protocols import without_pairs
+from cda.evaluate.protocols import LeaveOneOut
 from cda.evaluate.ranks import placements, scores_in_scope, standing, tolerance_of
 from cda.graph import Floats, Ints, Snapshot
 from cda.katz.inputs import scope_ids
@@ -29,11 +29,11 @@ def cells_of(snapshot: Snapshot, pairs: Ints) -> tuple[Ints, Ints]:
 
 
 def scores_without_each(
-    snapshot: Snapshot, pairs: Ints, model: Model, seed: int, device: str
+    snapshot: Snapshot, protocol: LeaveOneOut, model: Model, seed: int, device: str
 ) -> Iterator[Floats]:
     if shortcut := getattr(model, "leave_one_out", None):
-        return shortcut(snapshot, *cells_of(snapshot, pairs))
-    scorers = (model.fit(without_pairs(snapshot, pair), seed, device) for pair in pairs[:, None])
+        return shortcut(snapshot, *cells_of(snapshot, protocol.test_set(snapshot, seed)))
+    scorers = (model.fit(split.training, seed, device) for split in protocol.splits(snapshot, seed))
     return (scores_in_scope(scorer, *scope_ids(snapshot)) for scorer in scorers)
 
 

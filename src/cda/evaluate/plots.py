@@ -61,7 +61,7 @@ def precision_recall(title: str, curves: Curves) -> Figure:
     return figure
 
 
-def ablation(results: pd.DataFrame, metapaths: Mapping[str, str]) -> Figure:
+def ablation(results: pd.DataFrame, metapaths: Mapping[str, str], baseline: float) -> Figure:
     """Points, since bars on an axis that starts above zero would overstate the differences."""
     figure, (panel,) = _panels(1, width=4.6, height=3.0)
     for shift, marker, (metric, rows) in zip((-0.08, 0.08), "os", results.groupby("metric"), strict=True):
@@ -70,24 +70,24 @@ def ablation(results: pd.DataFrame, metapaths: Mapping[str, str]) -> Figure:
         panel.errorbar(
             places, rows["value"], errors, marker=marker, markersize=4, capsize=2, label=metric.upper()
         )
+    panel.axhline(baseline, color="0.4", linestyle=":", label="AUC of the better degree baseline")
     panel.set_xticks(range(len(metapaths)), [f"{name}\n{added}" for name, added in metapaths.items()])
     panel.set(title="HMCDA by its metapaths", ylabel="Area under the curve, with 95% interval")
-    panel.legend()
+    figure.legend(loc="outside lower center", ncols=3)
     return figure
 
 
 def alpha_beta(grid: pd.DataFrame) -> Figure:
-    figure, axes = _panels(grid["k"].nunique(), width=2.7, height=2.7)
+    figure, axes = _panels(grid["k"].nunique(), width=2.5, height=2.4)
+    low, high = grid["auc"].quantile([0.25, 1])  # the worst settings would wash out the rest
     for panel, (k, rows) in zip(axes, grid.groupby("k"), strict=True):
         table, best = rows.pivot(index="beta", columns="alpha", values="auc"), rows.loc[rows["auc"].idxmax()]
-        cells = panel.pcolormesh(
-            table.columns, table.index, table, vmin=grid["auc"].min(), vmax=grid["auc"].max()
-        )
+        cells = panel.pcolormesh(table.columns, table.index, table, vmin=low, vmax=high)
         panel.plot(best["alpha"], best["beta"], "k+")
         panel.set(
             title=f"k = {k}, best (+) {best['auc']:.4f}", xlabel=r"$\alpha$", ylabel=r"$\beta$", aspect=1
         )
-    figure.colorbar(cells, ax=axes, label="Leave-one-out AUC", shrink=0.8)
+    figure.colorbar(cells, ax=axes, label="Leave-one-out AUC", shrink=0.9, extend="min")
     return figure
 
 
@@ -116,12 +116,19 @@ def expression(matrices: Mapping[str, pd.DataFrame]) -> Figure:
         )
         if table.shape[1] <= 30:
             panel.set_xticks(
-                range(table.shape[1]), list(map(str, table.columns)), rotation=90, parse_math=False
+                range(table.shape[1]),
+                [_clipped(str(sample)) for sample in table.columns],
+                rotation=90,
+                parse_math=False,
             )
-        panel.set_title(name, parse_math=False, wrap=True)
+        panel.set_title(f"Matrix '{name}'", parse_math=False, wrap=True)
         panel.set(xlabel="Sample", ylabel=f"{len(table):,} circRNAs", yticks=[])
-    figure.colorbar(image, ax=axes, label="Expression (z-score within each circRNA)", shrink=0.7)
+    figure.colorbar(image, ax=axes, label="Expression (z-score by row)", shrink=0.7)
     return figure
+
+
+def _clipped(label: str) -> str:
+    return label if len(label) <= 18 else label[:17] + "\N{HORIZONTAL ELLIPSIS}"
 
 
 def _panels(count: int, height: float, width: float = 3.4) -> tuple[Figure, list[Axes]]:

@@ -33,9 +33,8 @@ class Split:
 class Protocol(ABC):
     name: ClassVar[str]
 
-    @property
     @abstractmethod
-    def split_count(self) -> int: ...
+    def split_count(self, snapshot: Snapshot) -> int: ...
 
     @abstractmethod
     def splits(self, snapshot: Snapshot, seed: int) -> Iterator[Split]: ...
@@ -79,8 +78,7 @@ class Publication(ByEvidence):
 
     folds: int = setting(5, 2, 100)
 
-    @property
-    def split_count(self) -> int:
+    def split_count(self, snapshot: Snapshot) -> int:
         return self.folds
 
     def splits(self, snapshot: Snapshot, seed: int) -> Iterator[Split]:
@@ -96,9 +94,11 @@ class Publication(ByEvidence):
 @dataclass(frozen=True)
 class Temporal(ByEvidence):
     name: ClassVar[str] = "temporal"
-    split_count: ClassVar[int] = 1
 
     cut: int = setting(0, 0, 10**12)  # the first PubMed ID that is held out; 0 chooses one
+
+    def split_count(self, snapshot: Snapshot) -> int:
+        return 1
 
     def latest_quarter(self, snapshot: Snapshot) -> int:
         papers = self._papers(snapshot, 2)
@@ -142,8 +142,7 @@ class KFold(Protocol):
     folds: int = setting(5, 2, 100)
     repeats: int = setting(1, 1, 1000)
 
-    @property
-    def split_count(self) -> int:
+    def split_count(self, snapshot: Snapshot) -> int:
         return self.folds * self.repeats
 
     def test_sets(self, snapshot: Snapshot, seed: int) -> list[Ints]:
@@ -182,9 +181,8 @@ class LeaveOneOut(Protocol):
 
     pairs: int = setting(0, 0)  # the size of a seeded sample to hold out; 0 for all
 
-    @property
-    def split_count(self) -> int:
-        return self.pairs
+    def split_count(self, snapshot: Snapshot) -> int:
+        return len(self.test_set(snapshot, 0))
 
     def test_set(self, snapshot: Snapshot, seed: int) -> Ints:
         shuffled = np.random.default_rng(seed).permutation(testable_pairs(snapshot, self.name, 2))
@@ -195,7 +193,7 @@ class LeaveOneOut(Protocol):
             yield Split(fold, without_pairs(snapshot, test), test)
 
     def describe(self, snapshot: Snapshot) -> str:
-        total = int(testable(snapshot).sum())
+        total = testable(snapshot).sum()
         which = f"{self.pairs:,} of {total:,} pairs (loocv.pairs)" if 0 < self.pairs < total else "Each pair"
         return f"{which} held out in turn. {_OPTIMISTIC}"
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cda.baselines.degree import Degree
 from cda.errors import NotEnoughDataError
 from cda.evaluate.leave_one_out import place_each, scores_without_each
 from cda.evaluate.lists import ALL_LISTS, WARM_LISTS, Lists, Pools
@@ -19,6 +20,8 @@ from cda.progress import log, task
 from cda.schema import ASSOCIATED, Kind
 
 Row = dict[str, Any]
+Found = dict[str, list[pd.DataFrame]]  # each model's placements, split by split
+_ZERO_DEGREE = "A circRNA whose only pair is held out scores 0; the disease's degree alone is harder to beat."
 
 
 @dataclass
@@ -41,12 +44,11 @@ class Trial:
         return ALL_LISTS if isinstance(self.protocol, ByEvidence) else WARM_LISTS
 
     def run(self) -> "Trial":
-        if isinstance(self.protocol, LeaveOneOut):
-            found = self._leave_one_out(self.protocol.test_set(self.snapshot, self.seed))
-        else:
-            with task(
-                f"Evaluating ({self.protocol.name})", self.protocol.split_count * len(self.models)
-            ) as advance:
+        fits = self.protocol.split_count(self.snapshot) * len(self.models)
+        with task(f"Evaluating ({self.protocol.name})", fits) as advance:
+            if isinstance(self.protocol, LeaveOneOut):
+                found = self._leave_one_out(self.protocol, advance)
+            else:
                 found = self._folds(advance)
         groups = self._bootstrap_groups()
         for name, parts in found.items():
@@ -73,7 +75,8 @@ class Trial:
                     own.append(
                         {"model": name, "metric": metric + "_novel" * only_novel, **figures, "note": note}
                     )
-            own[0]["note"] = f"{model.caveat} {own[0]['note']}".strip()
+            caveat = _ZERO_DEGREE if model == Degree() and self.kinds == WARM_LISTS else model.caveat
+            own[0]["note"] = f"{caveat} {own[0]['note']}".strip()
             rows += own
         return rows
 
@@ -90,8 +93,8 @@ class Trial:
             return f"Estimated from {self.protocol.cold_sample:,} of {catalogue:,} candidates."
         return ""
 
-    def _folds(self, advance: Callable[[], None]) -> dict[str, list[pd.DataFrame]]:
-        found: dict[str, list[pd.DataFrame]] = {name: [] for name in self.models}
+    def _folds(self, advance: Callable[[], None]) -> Found:
+        found: Found = {name: [] for name in self.models}
         pools = None
         if isinstance(self.protocol, ByEvidence) and len(self.snapshot.reference.catalogue):
             pools = Pools.draw(self.snapshot, self.protocol.cold_sample, self.seed)
@@ -107,12 +110,13 @@ class Trial:
                 advance()
         return found
 
-    def _leave_one_out(self, pairs: Ints) -> dict[str, list[pd.DataFrame]]:
+    def _leave_one_out(self, protocol: LeaveOneOut, advance: Callable[[], None]) -> Found:
+        pairs = protocol.test_set(self.snapshot, self.seed)
         self.held_out.append(self._tests(np.arange(1, len(pairs) + 1), pairs))
         found = {}
         for name, model in self.models.items():
-            with self._skipping(name), task(f"Leaving one out ({name})", len(pairs)) as advance:
-                matrices = scores_without_each(self.snapshot, pairs, model, self.seed, self.device)
+            with self._skipping(name):
+                matrices = scores_without_each(self.snapshot, protocol, model, self.seed, self.device)
                 found[name] = [place_each(self.snapshot, pairs, matrices, advance)]
         return found
 

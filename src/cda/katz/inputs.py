@@ -34,7 +34,9 @@ class SideData:
 
     def notes(self) -> list[str]:
         circrnas, diseases = self.expression.any(axis=1), self.phenotype.diagonal() > 0
-        source = ", ".join(self.matrices) or "load an expression matrix to add it"
+        source = (
+            ", ".join(f"matrix '{name}'" for name in self.matrices) or "load an expression matrix to add it"
+        )
         advice = "" if diseases.any() else " (load MimMiner and Mondo's OMIM mapping to add it)"
         return [
             f"Expression similarity covers {circrnas.sum():,} of {circrnas.size:,} circRNAs ({source}).",

@@ -3,18 +3,18 @@
 With n_i diseases in profile i and o_ij in common, the kernel is exp(-g n_i) exp(-g n_j) (1 + q)^o_ij for
 q = exp(2g) - 1, and (1 + q)^o_ij sums q^|S| over the sets S of diseases that both hold. So the kernel is
 F F' for a sparse F with one column per set. A set that only one profile holds touches only the diagonal,
-which is known to be 1, so it needs no column. A long profile has too many sets, and gets its kernel row.
+which is known to be 1, so it needs no column. A long profile has too many sets, and gets its kernel column.
 """
 
 import numpy as np
 from scipy import sparse
 
 from cda.graph import Floats, Ints
-from cda.katz.similarity import squared_distances
 from cda.memory import require_memory
 
-_FEW_PROFILES = 500  # up to here, plain kernel rows are quicker
+_FEW_PROFILES = 500  # up to here, plain kernel columns are quicker
 _CELLS_PER_PRODUCT = 4_000_000
+_ROWS_IN_CACHE = 128
 
 
 def distinct_rows(matrix: sparse.csr_array) -> tuple[sparse.csr_array, Ints]:
@@ -35,16 +35,21 @@ class GipKernel:
         profiles, self.profile_of = distinct_rows(matrix)
         self.profiles, count = profiles, profiles.shape[0]
         self.members = sparse.csr_array((np.ones(rows), (self.profile_of, np.arange(rows))))
-        # A profile of n diseases has 2^n sets, and an entry of F costs about eight of a dense row.
+        # A profile of n diseases has 2^n sets, and an entry of F costs about eight of a dense column.
         longest = np.log2(count) - 3 if count > _FEW_PROFILES else -1
-        is_long = np.diff(profiles.indptr) > longest
+        lengths = np.diff(profiles.indptr)
+        is_long = lengths > longest
         self.long = np.flatnonzero(is_long)
         require_memory(
-            24.0 * len(self.long) * count,
+            16.0 * len(self.long) * (count + matrix.shape[1]),
             "The circRNA kernel",
             "Train another model, or on fewer sources.",
         )
-        self.long_rows = np.exp(-bandwidth * squared_distances(profiles[self.long], profiles))
+        columns = profiles @ (2.0 * profiles[self.long].T.toarray())
+        columns -= lengths[:, None]
+        columns -= lengths[self.long]
+        columns *= bandwidth
+        self.long_columns = np.exp(columns, out=columns)
         self.sets = None
         if not is_long.all():
             self.sets = _shared_sets(profiles, np.flatnonzero(~is_long), bandwidth)
@@ -53,18 +58,21 @@ class GipKernel:
     def __matmul__(self, values: Floats) -> Floats:
         return self.among_profiles(self.members @ values)[self.profile_of]
 
-    def among_profiles(self, values: Floats) -> Floats:
-        """The product with values, and a result, of one row per profile."""
+    def among_profiles(self, values: Floats | sparse.csr_array) -> Floats:
+        """The product with values, and a result, of one row per profile. Sparse values are much quicker."""
         if self.sets is None:
-            return self.long_rows @ values
-        product = np.empty_like(values)
+            return self.long_columns @ values
+        product, of_long = np.empty(values.shape), values[self.long]
+        for start in range(0, len(product), _ROWS_IN_CACHE):
+            rows = slice(start, start + _ROWS_IN_CACHE)
+            product[rows] = self.long_columns[rows] @ of_long
         width = max(_CELLS_PER_PRODUCT // max(self.sets.shape), 8)
         for start in range(0, values.shape[1], width):
-            part = np.ascontiguousarray(values[:, start : start + width])
-            result = self.sets @ (self.sets.T @ part) + self.rest_of_diagonal[:, None] * part
-            result += self.long_rows.T @ part[self.long]
-            result[self.long] = self.long_rows @ part
-            product[:, start : start + width] = result
+            part = values[:, start : start + width]
+            part = part.toarray() if isinstance(part, sparse.sparray) else np.ascontiguousarray(part)
+            through_sets = self.sets @ (self.sets.T @ part)
+            product[:, start : start + width] += through_sets + self.rest_of_diagonal[:, None] * part
+        product[self.long] = (values.T @ self.long_columns).T
         return product
 
 

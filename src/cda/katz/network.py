@@ -57,9 +57,12 @@ class Network:
         y = gamma * self.disease_similarity
         total = Walks(x.by_profile.copy(), x.by_sample.copy())
         yield total
-        for _ in range(k - 1):
-            pooled = sizes * x.by_profile
-            pooled += z_by_profile @ x.by_sample
+        for step in range(1, k):
+            # X summed over each profile's circRNAs. The first X is as sparse as A.
+            if step == 1:
+                pooled = self.profiles.multiply(gamma * sizes).tocsr()
+            else:
+                pooled = sizes * x.by_profile + z_by_profile @ x.by_sample
             by_sample = gamma * self.alpha * (z_by_profile.T @ x.by_profile + z_gram @ x.by_sample)
             x = Walks(self.kernel.among_profiles(pooled), by_sample)
             x.by_profile[:] *= gamma * (1 - self.alpha)
