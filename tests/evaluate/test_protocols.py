@@ -1,11 +1,15 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cda.errors import NotEnoughDataError
 from cda.evaluate import evaluate
 from cda.evaluate.protocols import JANUARY_2020, KFold, Paper, Publication, Temporal
 from cda.schema import ASSOCIATED, HOST_GENE, MIRNA_IN_DISEASE, NOT_ASSOCIATED, SPONGES
-from tests.evaluate.worlds import world
+from tests.evaluate.worlds import CIRCRNAS, DISEASES, quick, reference, world
 from tests.snapshots import Row, build_snapshot, entry
 
 
@@ -80,7 +84,7 @@ STRANGERS = [entry(f"c{n}", f"d{n}", n + 1) for n in range(6)]
 
 
 @pytest.mark.parametrize(
-    ("rows", "protocol", "settings", "cause", "working"),
+    ("rows", "protocol", "options", "cause", "working"),
     [
         (UNDATED, "publication", {}, "the graph has 0", "kfold"),
         (UNDATED, "temporal", {}, "PubMed IDs", "paper"),
@@ -91,10 +95,10 @@ STRANGERS = [entry(f"c{n}", f"d{n}", n + 1) for n in range(6)]
         (STRANGERS, "temporal", {"temporal.cut": 1}, "both sides", "kfold"),
     ],
 )
-def test_too_little_data_names_a_protocol_that_works(rows, protocol, settings, cause, working):
+def test_too_little_data_names_a_protocol_that_works(rows, protocol, options, cause, working):
     snapshot = build_snapshot(rows)
     with pytest.raises(NotEnoughDataError, match=f"{cause}.*'{working}'"):
-        evaluate(snapshot, protocol, ["katz"], settings=settings)
+        evaluate(snapshot, protocol, ["katz"], settings=options)
     assert evaluate(snapshot, working, ["katz"])["pairs"][0] == len(rows)
 
 
@@ -103,3 +107,18 @@ def test_too_little_data_names_a_protocol_that_works(rows, protocol, settings, c
 def test_where_no_protocol_would_work_none_is_offered(rows, protocol):
     with pytest.raises(NotEnoughDataError, match="Every protocol needs more"):
         evaluate(build_snapshot(rows), protocol, ["katz"])
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@settings(max_examples=15)
+@given(
+    cells=st.lists(st.tuples(st.integers(0, 5), st.integers(0, 2), st.integers(0, 6)), max_size=14),
+    protocol=st.sampled_from(["publication", "temporal", "paper", "kfold", "loocv"]),
+)
+def test_any_tiny_graph_gets_figures_in_range_or_a_refusal(cells, protocol):
+    rows = [entry(CIRCRNAS[circrna], DISEASES[disease], pmid) for circrna, disease, pmid in cells]
+    with suppress(NotEnoughDataError):
+        snapshot = build_snapshot(rows, reference=reference())
+        table = evaluate(snapshot, protocol, ["katz", "icircda-mf"], settings=quick("icircda-mf"))
+        assert table["value"][table["pairs"] > 0].between(0, 1 + 1e-12).all()
+        assert (table["note"][table["pairs"] == 0] != "").all()
