@@ -1,0 +1,1 @@
+"""The default model: trained to predict what the next papers will report."""
