@@ -86,10 +86,13 @@ def test_short_files_in_each_encoding(rows, circrna, disease, encoding):
     assert rows(content, "circrna disease") == [[circrna, disease]]
 
 
-def test_a_name_that_was_decoded_wrongly_is_rejected(read):
-    garbled = "Alzheimer’s disease".encode("cp1252").decode("gb18030")
+@pytest.mark.parametrize(
+    ("saved", "guessed"), [("cp1252", "gb18030"), ("gb18030", "cp1252"), ("utf-8", "cp1252")]
+)
+def test_a_name_that_was_decoded_wrongly_is_rejected(read, saved, guessed):
+    garbled = "Alzheimer’s disease".encode(saved).decode(guessed)
     reading = read({"S": [["circRNA", "disease"], ["circA1", "B细胞淋巴瘤"], ["circB2", garbled]]})
-    assert "save the file as UTF-8" in reading.rejects["reason"].item()
+    assert "garbled" in reading.rejects["reason"].item()
 
 
 def test_rows_are_numbered_as_in_a_spreadsheet(rows):
@@ -150,6 +153,8 @@ def test_every_sheet_is_read_or_named(read):
         ("apple,pear\n1,2\n", "--column circrna=HEADER"),
         ("circA1\ncircB2\n", "predict --circrnas"),
         ("circA1,glioma\ncircB2,asthma\n", "needs a header"),
+        ("circA1,cancer\ncircB2,asthma\n", "needs a header"),
+        ("circRNA,disease\nglioma,circA1\n", "'circA1' is not a disease"),
         ("glioma,circA1\nasthma,circB2\n", "needs a header"),
         ("hsa-miR-1,circA1,0\nhsa-miR-2,circB2,1\n", "needs a header"),
         (bytes(range(256)), "not text"),

@@ -260,6 +260,17 @@ def test_a_faulty_first_row_of_a_headerless_table_is_reported(read):
     assert reading.counts[["loaded", "filtered", "rejected"]].to_numpy().tolist() == [[9, 1, 1]]
 
 
+@pytest.mark.parametrize(
+    "start", ["100000", "100000.0", "100,000", "100\xa0000", "1e+05", "1.00000E+05", "１０００００"]
+)
+def test_coordinates_as_programs_write_them(rows, start):
+    assert rows(f"chr1\t{start}\t200000\n", "position", "positions") == [["chr1:100000-200000"]]
+
+
+def test_a_rounded_coordinate_is_rejected(read):
+    assert read("chr1\t1.64E+07\t16400900\nchr1\t100\t900\n").rejects["row"].tolist() == [1]
+
+
 def test_matlab_sequences_are_from_the_literature(rows):
     savemat(
         out := io.BytesIO(), {"list": np.array([["circA1/cA", "ACGT"]], dtype=object)}, do_compression=True

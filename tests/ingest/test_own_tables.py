@@ -142,6 +142,7 @@ def test_the_best_name_leads_and_the_rest_is_kept(rows):
 
 def test_circrnas_under_a_plain_header_are_not_passed_over_for_their_genes(rows):
     assert rows("ID,Gene,Disease\ncircA1,A1,gout\n", "circrna host_gene gene") == [["circA1", "A1", ""]]
+    assert rows("Molecule,Disease\ncircA1,gout\n", "circrna") == [["circA1"]]
     assert rows("ID,Gene,Disease\n1,A1,gout\n", "circrna host_gene gene") == [["", "", "A1"]]
 
 

@@ -22,8 +22,7 @@ _LIST = re.compile(r"(?i)(pm ?ids?|pubmed( ?ids?)?|and|[\d\s,;:|/&#'\[\]()\uff0c
 _IN_PROSE = re.compile(
     r"(?i)(?:pmids?|pubmed(?: ?id)?)\W{0,3}([1-9]\d{4,7})\b|(?<![\w:./-])([1-9]\d{7})(?![\w/-]|\.\d)"
 )
-_GROUPED = re.compile(r"\d{1,2}([,. '\xa0\u202f\u2019])\d{3}\1\d{3}([.,]0+)?")
-_EXPONENT = re.compile(r"(?i)(\d)[.,](\d*)e\+?0?([4-7])")
+_GROUPED = re.compile(r"[0-9]{1,3}([,. '\u2019])[0-9]{3}(\1[0-9]{3}){0,2}")
 
 UP = "up|increased?|over ?express(ed|ion)|high(er|ly)?|elevated|\u2191"
 DOWN = "down|decreased?|under ?express(ed|ion)|low(er|ly)?|reduced|\u2193"
@@ -42,13 +41,9 @@ def each(cells: pd.Series, read: Callable[[str], str]) -> pd.Series:
 def papers(cell: str) -> str:
     """PubMed IDs joined by spaces. Years, pages, DOIs and PMC IDs are none."""
     cell = unicodedata.normalize("NFKC", cell)
-    if cell.isdecimal():
-        return cell if re.fullmatch(r"[1-9]\d{4,7}", cell, re.A) else ""
-    if _GROUPED.fullmatch(cell):
-        return "".join(re.findall(r"\d+", cell)[:3])
-    if parts := _EXPONENT.fullmatch(cell):  # unless it was rounded, as 2.95E+07 is
-        return (parts[1] + parts[2])[: int(parts[3]) + 1] if len(parts[2]) >= int(parts[3]) else ""
-    text = _NO_PAPER.sub(" ", re.sub(r"\S*PMID/", "PMID ", _LINK.sub("PMID/", cell)))
+    if number := _digits(cell):
+        return number if re.fullmatch("[1-9][0-9]{4,7}", number) else ""
+    text = _NO_PAPER.sub(" ", re.sub(r"(?<!\S)\S*PMID/", "PMID ", _LINK.sub("PMID/", cell)))
     text = re.sub(r"(?<=\d{5})[.,]0+\b", "", text)
     if _LIST.fullmatch(text) and not re.search(r"\d\)?:\s?\d", text):
         found = re.findall(r"(?<!\d)[1-9]\d{4,7}(?!\d)", text, re.A)
@@ -85,6 +80,37 @@ def gene(cell: str) -> str:
     return f"{_MONTHS[month - 1]}-{number:02}"
 
 
+def _digits(cell: str) -> str:
+    """A whole number as programs write it (1,200 1200.0 1.2e+03) in plain digits; "" for anything else."""
+    text = unicodedata.normalize("NFKC", cell)
+    if _GROUPED.fullmatch(text):
+        return re.sub(r"\D", "", text)
+    if exact := re.fullmatch(r"([0-9]{1,12})(\.0+)?", text):
+        return exact[1]
+    parts = re.fullmatch(r"([1-9])[.,]?([0-9]*)([eE])\+?0?([0-9])", text)
+    if parts is None:
+        return ""
+    # R writes 1e+05 only if it is exact, but a spreadsheet's 2.95E+07 is rounded.
+    digits, length = parts[1] + parts[2], int(parts[4]) + 1
+    whole = not digits[length:].strip("0") and (parts[3] == "e" or len(digits) >= length)
+    return digits.ljust(length, "0")[:length] if whole else ""
+
+
+def digits(cells: pd.Series) -> pd.Series:
+    is_plain = cells.str.fullmatch("[0-9]{0,12}")
+    return cells if is_plain.all() else each(cells, _digits)
+
+
+def integers(sheet: Sheet, role: str, *, optional: bool = False) -> pd.Series:
+    """After rejecting the rows that hold no whole number. A blank is 0."""
+    written = sheet[role]
+    found = digits(written)
+    sheet.reject(
+        (found == "") & ((written != "") | (not optional)), f"the {role} {{}} is no whole number", written
+    )
+    return found.mask(found == "", "0").astype("int64[pyarrow]").astype("int64")
+
+
 def _strand(cell: str) -> str:
     word = cell.lower().strip("'\"=() ")
     if word in ("+", "1", "+1", "plus", "forward", "positive"):
@@ -117,7 +143,7 @@ def positions(sheet: Sheet) -> pd.Series:
     chrom = chrom.where(chrom.str.match("(?i)chr"), "chr" + chrom)
     # CIRI and GTF count from 1, which the field shows with a bar: chr11:33307959|33309057.
     mark = "|" if "circRNA_start" in sheet.headers or "gtf_feature" in sheet.roles else "-"
-    span = (sheet["start"] + mark + sheet["end"]).str.replace(r"\.0+\b", "", regex=True)
+    span = digits(sheet["start"]) + mark + digits(sheet["end"])
     span = span.mask(written.str.fullmatch(r"[\d,]+\D[\d,]+"), written)
     made = (chrom != "chr") & span.str.fullmatch(r"[\d,]+\D[\d,]+") & ~written.str.contains(":", regex=False)
     return written.mask(made, chrom + ":" + span)

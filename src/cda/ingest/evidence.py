@@ -24,14 +24,17 @@ _NAMES = (
     "gene",
     "protein",
 )
-# A Western accent or apostrophe and the letter after it can also be read as one Chinese character.
-_GARBLED = "[A-Za-z][\u3400-\u9fff\ue000-\uf8ff](?:[a-z ]|$)|\ufffd"
+# What a wrongly guessed encoding leaves: a lone Chinese character in a Latin word, or a pair of symbols.
+_GARBLED = (
+    "[A-Za-z][\u3400-\u9fff\ue000-\uf8ff](?:[a-z ]|$)"
+    "|[\xa1\xa3\xa6\xc2\xc3\xce\xcf\xe2][\xa1-\xff\u0152-\u0192\u2013-\u2122]|\ufffd"
+)
 _ONE_COLUMN = ("disease", "disease_id", "host_gene", "description", "title", "direction", "species")
 _NO_LETTER = r"[\d\s.,:;/+-]+"
-_MOLECULE = r"(?i)([a-z]{3}[-_])?(circ(rna)?[-_]?\d+|(mir|let)-\d\S*)"
+_MOLECULE = r"(?i)([a-z]{3}[-_])?(circ(rna)?[-_]?\d+|(mir|let)-\d\S*|(?-i:circ[-_]?[A-Z][A-Z0-9]+))"
 # What stands in a column only if cells have slipped or the columns are not what the header says.
 _CANNOT_BE = {
-    "circrna": ("a circRNA", r"(?i)[\d\s.,;/+-]+|([a-z]{3}-)?(mir|let)-\d+[a-z]?(-[35]p)?"),
+    "circrna": ("a circRNA", r"(?i)[\d\s.,;/+-]+|circrna( name| id)?|(hsa-)?(mir|let)-\d+[a-z]?(-[35]p)?"),
     "disease": ("a disease", rf"{_MOLECULE}|{_NO_LETTER}|(up|down)-?(regulated)?|human|mouse"),
     "mirna": ("a miRNA", rf"(?i)[a-z]{{3}}_circ_\d+|{_NO_LETTER}"),
     "species": ("a species", r"(?i)\d{7,}|[-+]|(up|down)-?(regulated)?|chr\w+:.*"),
@@ -92,7 +95,11 @@ def _reject_misplaced(sheet: Sheet, row: dict[str, pd.Series]) -> None:
             sheet.reject(
                 row[role].str.len() > MAX_NAME_LENGTH, f"{role} is over {MAX_NAME_LENGTH:,} characters"
             )
-            sheet.reject(row[role].str.contains(_GARBLED), "{} is garbled; save the file as UTF-8", row[role])
+            sheet.reject(
+                row[role].str.contains(_GARBLED),
+                "{} is garbled; save the file as xlsx, or as UTF-8 with a BOM",
+                row[role],
+            )
     for role, (what, pattern) in _CANNOT_BE.items():
         if role in row:
             sheet.reject(row[role].str.fullmatch(pattern), f"{{}} is not {what}", row[role])

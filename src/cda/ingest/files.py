@@ -24,7 +24,7 @@ _NOT_DATA = re.compile(
     r"(?i)^(\.|~\$|__MACOSX$|(readme|licen[cs]e|changelog)(\.txt)?$)"
     r"|\.(md|rst|pdf|docx?|pptx?|html?|png|jpe?g|gif|svg|tiff?|py|r|sh|ipynb|log|ini|db|ya?ml|toml)$"
 )
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "cp1252"]
 
 
 @dataclass

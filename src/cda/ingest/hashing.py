@@ -40,7 +40,9 @@ def evidence_ids(source: str, table: pd.DataFrame) -> np.ndarray:
 def _as_any_program_saves(prose: pd.Series) -> pd.Series:
     """Older encodings lose rare characters, and each program writes dates its own way."""
     plain = (
-        prose.str.replace(" ", "", regex=False).str.replace(r"[^!->@-~\p{Han}]+", "", regex=True).str.lower()
+        prose.str.replace(" ", "", regex=False)
+        .str.replace("[^!->@-~\u0400-\u04ff\u3040-\u9fff\uac00-\ud7a3]+", "", regex=True)
+        .str.lower()
     )
     return plain.str.replace(r'"(\d{4})[-/.]0?(\d\d?)[-/.]0?(\d\d?)"', r'"\1-\2-\3"', regex=True)
 

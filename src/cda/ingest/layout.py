@@ -14,7 +14,7 @@ from cda.ingest.sheet import Binding, Options, Sheet
 
 Tables = dict[str, pd.DataFrame]
 
-NUMBER = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
+NUMBER = "[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,3})?"
 MOSTLY = 0.7  # the share of rows that must look right for a layout to be recognised by its cells
 
 
@@ -167,6 +167,8 @@ def below_header(grid: Grid, number: int, header: list[str], roles: Binding, opt
     """The rows under the header, less those whose cells cannot be trusted to stand in the right columns."""
     cells, widths = grid.cells.loc[number + 1 :], grid.widths.loc[number + 1 :]
     sheet = Sheet(cells, [cell or f"column {place + 1}" for place, cell in enumerate(header)], roles, options)
+    if number != grid.cells.index[0]:
+        sheet.notes.append(f"header in row {number}")
     named = [place for place, cell in enumerate(header) if cell]
     sheet.filter(
         (cells[named[0]] == header[named[0]]) & (cells[named[-1]] == header[named[-1]]), "repeated header"

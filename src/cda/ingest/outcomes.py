@@ -34,6 +34,7 @@ _WORDS = {
         rf"|(tested )?(no|not|non) ?(significant(ly)? )?({_FOUND})|否|阴性"
     ),
 }
+_MAX_OUTCOME_WORDS = 200  # a column with more distinct values holds names or measurements
 _MAY_HEAD_DIGITS = re.compile("label|class|status|hit|sig|assoc|valid|^pos|neg")
 
 
@@ -82,6 +83,8 @@ def refuse_hidden_outcomes(sheet: Sheet) -> None:
     for place in [*sheet.spare(), *sheet.roles.get("description", ()), *sheet.roles.get("methods", ())]:
         header, written = sheet.headers[place], sheet.column(place)
         written = written[(written != "") & sheet.kept]
+        if written.nunique() > _MAX_OUTCOME_WORDS:
+            continue
         found = cells.each(written, outcome)
         if not _MAY_HEAD_DIGITS.search(key(header)):
             found = found.mask(written.str.fullmatch(r"[\d.]+"), "")

@@ -10,7 +10,7 @@ import pandas as pd
 # Role -> the places of its columns, best first.
 Binding = Mapping[str, Sequence[int]]
 
-_MISSING = r"(?i)n/?a|n\.a\.?|#n/a|none|null|nan|-+|[\x{2013}\x{2014}./?]|\\N|#(ref|value|div/0|name|num)[!?]"
+_MISSING = "(?i)n/?a|n[.]a[.]?|#n/a|none|null|nan|-+|[\u2013\u2014./?]|#(ref|value|div/0|name|num)[!?]"
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,6 @@ class Sheet:
             self.reject(cells == "", f"no {what.split(' ', 1)[1]}")
         self.reject((cells != "") & ~cells.str.fullmatch(pattern), f"{{}} is not {what}", cells)
         return cells
-
-    def integers(self, role: str, what: str, *, optional: bool = False) -> pd.Series:
-        pattern = r"(\d{1,12}|\d{1,3}(,\d{3}){1,3})(\.0+)?"
-        cells = self.require(role, pattern, what, optional=optional)
-        digits = cells.where(cells.str.fullmatch(pattern), "0").str.replace(r",|\.0+$", "", regex=True)
-        return digits.astype("int64[pyarrow]").astype("int64")
 
     def table(self, **columns: object) -> pd.DataFrame:
         """The kept rows of these columns, indexed by row number. Call it after every check."""

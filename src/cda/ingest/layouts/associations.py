@@ -131,7 +131,7 @@ LAYOUTS = (
             "disease": ".+",
             **dict.fromkeys(["methods", "sample", "location", "direction", "mirna", "gene"], _ANY),
             **dict.fromkeys(["regulated genes", "more genes", "description"], _ANY),
-            "pmid": r"\d[\d,. ]{6,}",
+            "pmid": r"\d[\d,.\se+]{6,}",
             **dict.fromkeys(["year", "journal", "title", "note"], _ANY),
         },
         credit="Circ2Disease, Yao et al. 2018",

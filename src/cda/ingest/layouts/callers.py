@@ -18,14 +18,13 @@ def _positions(sheet: Sheet) -> Tables:
     return {"positions": sheet.table(position=position, strand=strand, build=cells.builds(sheet))}
 
 
-_BED = {"chrom": cells.CHROMOSOME, "start": r"\d{3,}", "end": r"\d{3,}"}
+_PLACE = r"\d[\d,.\se+]{2,}"
+_BED = {"chrom": cells.CHROMOSOME, "start": _PLACE, "end": _PLACE}
 _BED6 = {**_BED, "name": ".*", "score": ".*", "strand": "[-+.]"}
 _CIRCEXPLORER = {
     **_BED6,
-    **dict.fromkeys(
-        ["thickStart", "thickEnd", "itemRgb", "exonCount", "exonSizes", "exonOffsets"], r"[\d,]+"
-    ),
-    "readNumber": r"[\d.]+",
+    **dict.fromkeys(["thickStart", "thickEnd", "itemRgb", "exonCount", "exonSizes", "exonOffsets"], ".+"),
+    "readNumber": ".+",
     "circType": "circRNA|ciRNA",
     "host_gene": ".*",
 }

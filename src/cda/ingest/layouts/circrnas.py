@@ -25,15 +25,13 @@ def _circbase_ids(sheet: Sheet, role: str = "circrna", *, optional: bool = False
 
 def _locus(sheet: Sheet) -> dict[str, pd.Series]:
     if "position" in sheet.roles:
-        position = sheet.require("position", r"\w+:\d{1,12}-\d{1,12}", "a position")
+        position = sheet.require("position", "[A-Za-z0-9_]+:[0-9]{1,12}-[0-9]{1,12}", "a position")
         position = position.where(sheet.kept, ":0-0")
-        chrom, start, end = (
-            position.str.replace(r"^(\w*):(\d+)-(\d+)$", rf"\{n}", regex=True) for n in "123"
-        )
+        chrom, start, end = (position.str.replace(part, "", regex=True) for part in (":.*", ".*:|-.*", ".*-"))
         start, end = (number.astype("int64[pyarrow]").astype("int64") for number in (start, end))
     else:
         chrom = sheet.require("chrom", cells.CHROMOSOME, "a chromosome")
-        start, end = sheet.integers("start", "a start"), sheet.integers("end", "an end")
+        start, end = cells.integers(sheet, "start"), cells.integers(sheet, "end")
     sheet.reject(start > end, "the start is after the end")
     host_gene = cells.each(sheet["host_gene"], cells.gene)
     return {
@@ -48,7 +46,7 @@ def _locus(sheet: Sheet) -> dict[str, pd.Series]:
 def _catalogue(sheet: Sheet) -> Tables:
     circrna = _circbase_ids(sheet)
     sheet.filter(~circrna.str.startswith("hsa"), "not human")
-    locus, length = _locus(sheet), sheet.integers("length", "a length", optional=True)
+    locus, length = _locus(sheet), cells.integers(sheet, "length", optional=True)
     tables = {
         "catalogue": sheet.table(
             circrna=circrna,

@@ -1,5 +1,8 @@
 """A lab's own tables, whose columns are found by their usual names."""
 
+import re
+
+from cda.errors import InputError
 from cda.ingest import cells, outcomes
 from cda.ingest.evidence import read_evidence
 from cda.ingest.grid import key
@@ -67,9 +70,15 @@ def _ways(link: str) -> list[str]:
     return [f"{one} {other}" for one in first for other in second]
 
 
-def _associations(sheet: Sheet) -> Tables:
+def _link(sheet: Sheet) -> str:
     _find_unnamed_circrnas(sheet)
-    link = next(link for link in _LINKS if any(sheet.roles.keys() >= set(way.split()) for way in _ways(link)))
+    present = (link for link in _LINKS for way in _ways(link) if sheet.roles.keys() >= set(way.split()))
+    return next(present, "")
+
+
+def _associations(sheet: Sheet) -> Tables:
+    if not (link := _link(sheet)):
+        raise InputError("no column of circRNAs was found. Name it with --column circrna=HEADER.")
     if "circrna" not in link and "gene" not in sheet.roles and "host_gene" in sheet.roles:
         sheet.roles["gene"] = sheet.roles.pop("host_gene")  # with no circRNA, "gene" is no host
     if _is_pair_list(sheet, link):
@@ -85,7 +94,10 @@ def _find_unnamed_circrnas(sheet: Sheet) -> None:
     """Under a header such as "ID" or "Name", circRNAs must not be passed over for their host genes."""
     if "circrna" not in sheet.roles and "circrna" not in sheet.options.columns:
         places = [
-            p for p in sheet.spare() if sheet.column(p).head(100).str.fullmatch(cells.CIRCRNA).mean() > 0.5
+            place
+            for place in sheet.spare()
+            if sheet.column(place).head(100).str.fullmatch(cells.CIRCRNA).mean() > 0.5
+            and not re.fullmatch(cells.CIRCRNA, sheet.headers[place])  # else the header is a row of data
         ]
         if places:
             sheet.roles["circrna"] = places
@@ -112,7 +124,11 @@ def _aliases(sheet: Sheet) -> Tables:
 
 
 ASSOCIATIONS = Headed(
-    "associations", _associations, _COLUMNS, [way for link in _LINKS for way in _ways(link)]
+    "associations",
+    _associations,
+    _COLUMNS,
+    ["disease", *(way for link in _LINKS for way in _ways(link))],
+    accepts=lambda sheet: bool(_link(sheet)),
 )
 LAYOUTS = (
     Headed(
