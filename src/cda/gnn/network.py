@@ -1,6 +1,5 @@
 """HMCDA's equations 2 to 8: from a graph's half paths to an embedding of each circRNA and disease."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 import torch
@@ -13,6 +12,7 @@ from cda.gnn.training import normal
 from cda.schema import Metapath, steps
 
 SCORED = "cd"
+_CIRCRNA_SPREAD = 0.1  # most circRNAs have one edge, so their own vectors start as little more than noise
 
 
 class Network(nn.Module):
@@ -32,11 +32,14 @@ class Network(nn.Module):
         relations = sorted({step.relation.name for each in metapaths for step in steps(each.letters)})
         # Equation 2: inputs are one-hot, so the transformation is a table.
         self.content = nn.ParameterDict(
-            {letter: normal(generator, spread, count, size) for letter, count in counts.items()}
+            {
+                letter: normal(
+                    generator, min(spread, _CIRCRNA_SPREAD) if letter == "c" else spread, count, size
+                )
+                for letter, count in counts.items()
+            }
         )
-        self.angles = nn.ParameterDict(
-            {name: normal(generator, math.pi / 2, size // 2) for name in relations}
-        )
+        self.angles = nn.ParameterDict({name: nn.Parameter(torch.zeros(size // 2)) for name in relations})
         self.attention = nn.ParameterDict(
             {each.letters: normal(generator, size**-0.5, 2, heads, size) for each in metapaths}
         )
@@ -108,7 +111,9 @@ class Fusion(nn.Module):
         self.summary = normal(generator, width**-0.5, size, width)  # M
         self.summary_bias = nn.Parameter(torch.zeros(size))  # b
         self.query = normal(generator, size**-0.5, size)  # q
-        self.output = normal(generator, width**-0.5, size, width)  # W_o
+        # W_o starts as the mean of the heads, and no relation rotates. So from the first epoch a circRNA
+        # scores higher with a disease whose instances pass through the same nodes.
+        self.output = nn.Parameter(torch.eye(size).repeat(1, heads) / heads)
         self.output_bias = nn.Parameter(torch.zeros(size), requires_grad=bias)
 
     def forward(self, means: Sequence[tuple[Part, Tensor]], count: int) -> tuple[Tensor, Tensor]:

@@ -51,10 +51,10 @@ class Views:
             columns = zip(letters, walks[letters].T, strict=True)
             return np.stack([(np.cumsum(used[letter]) - 1)[column] for letter, column in columns], axis=1)
 
-        walks = {letters: renumbered(letters) for letters in walks}
-        self.whole = join_halves(
-            {each: (walks[each.left], walks[each.right]) for each in map(Metapath, data.metapaths)}, device
-        )
+        self.walks = {
+            each: (renumbered(each.left), renumbered(each.right)) for each in map(Metapath, data.metapaths)
+        }
+        self.whole, self.device = join_halves(self.walks, device), device
 
     def without(self, pairs: Mask) -> Halves:
         """Hide these associations and, if asked, every edge that only their evidence rows support."""
