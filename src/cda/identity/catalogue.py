@@ -169,12 +169,26 @@ class Catalogue:
     def is_host(self, gene: str) -> bool:
         return bool(gene) and gene in self._isoforms
 
+    @cached_property
+    def _by_host(self) -> tuple[np.ndarray, list[int]]:
+        codes, symbols = self._circbase.coded["host_gene"]
+        return np.argsort(codes), [0, *np.cumsum(np.bincount(codes, minlength=len(symbols))).tolist()]
+
     def isoforms(self, gene: str) -> list[str]:
-        codes = self._circbase.coded["host_gene"][0]
-        rows = (
-            row for code in self._isoforms.get(gene, ()) for row in np.flatnonzero(codes == code).tolist()
-        )
-        return [self._circbase.ids[row] for row in rows]
+        order, bounds = self._by_host
+        spellings = self._isoforms.get(gene, ())
+        return [
+            self._circbase.ids[row] for code in spellings for row in order[bounds[code] : bounds[code + 1]]
+        ]
+
+    def outside(self, circrna: str, gene: str) -> bool:
+        """Whether it lies away from the gene. Catalogues give overlapping circRNAs different hosts."""
+        if not self.is_host(gene) or normal_gene(self.host(circrna)) == gene:
+            return False
+        place = self.position(circrna)
+        return place is not None and not {
+            self._circbase.ids[row] for row in self._circbase.overlapping(place)
+        } & set(self.isoforms(gene))
 
     @cached_property
     def _old_ids(self) -> dict[str, str]:

@@ -41,14 +41,15 @@ _RNA = r"circular ?rnas?|(?:circ|cric|cir)[-_ ]?rnas?"
 _NUMBERED = re.compile(rf"{_PREFIX}(?:(?P<rna>{_RNA})|circ){_GAP}(?P<digits>\d{{3}},\d{{3}}|\d+)\*?", _FLAGS)
 _INNER_ID = re.compile(rf"(?:hsa|has){_GAP}circ(?:rna)?{_GAP}(\d{{7}})(?!\d)", _FLAGS)
 _GENE_BASED = re.compile(
-    rf"{_PREFIX}(?:(?:{_RNA}|circular|circ){_GAP}|cir[-_ ]|(?-i:c(?=[A-Z]{{2}})))(?P<gene>(?!rna)[a-z].*|rna[a-z].*)",
+    rf"{_PREFIX}(?:(?:{_RNA}|circular|circ){_GAP}|cir[-_ ]|(?-i:c(?=[A-Z]{{2}})))"
+    r"(?P<gene>(?!rna)[a-z].*|rna[a-z].*)",
     _FLAGS,
 )
 _CDR1AS = re.compile(rf"{_PREFIX}(?:(?:{_RNA}|circ){_GAP})?cdr1[-_ ]?as", _FLAGS)
 _GENE_FIRST = re.compile(rf"{_PREFIX}(?P<gene>[a-z][a-z0-9]+)[ -]e?circrna", _FLAGS)
 _SEPARATORS = re.compile(r"[\W_]+")
 _LIST = re.compile(r";|\t|(?<!\d),|,(?!\d{3}(?!\d))| and ")
-_SAME = re.compile(r"/|\((?=[^()]{0,4}cir|CDR1)|(?<=[^\W_])(?=hsa_circ)", re.IGNORECASE)
+_SAME = re.compile(r"/|\((?=[^()]{0,4}cir|CDR1)|(?<=[0-9])(?=hsa_circ)", re.IGNORECASE)
 PLAIN_ID = re.compile(r"hsa_circ_[0-9]{7}")
 _ARRAYSTAR_ONLY = "100000"  # circBase's old IDs stop far below this
 

@@ -13,7 +13,7 @@ from cda.identity.circrna_names import Name, Scheme, circrna_key, parse_name
 from cda.identity.claims import CLAIM_COLUMNS, Claim, read_claims, stated
 from cda.identity.disease_names import normal_disease
 from cda.identity.mentions import ALIAS, AS_WRITTEN, UNKNOWN, Cells, Match, Mention, ambiguous
-from cda.identity.positions import HG38
+from cda.identity.positions import HG19
 from cda.identity.store import Store
 from cda.identity.text import most_used
 from cda.schema import HUMAN, Kind
@@ -21,18 +21,18 @@ from cda.schema import HUMAN, Kind
 MIRNA_TABLE = "circr2disease-mirna"
 AGREED = "the rows agree"
 AGREEMENT = 0.8  # of the papers that identify a name: one slip in five does not split circHIPK3
-_ELSEWHERE = "another position"
+_ELSEWHERE, _NO_PAPER = "another position", "no paper"
 _SERIAL = re.compile(r"ascrp\d+|circ.+_\d{3}")  # a probe or a circBank ID
 
 Votes = dict[str, dict[str, set[str]]]  # name, then ID, then who says so
 
 
 class Entry(NamedTuple):
-    """A claim with its context, standing for `count` rows."""
+    """A claim with its context, standing for some `rows` of evidence."""
 
     claim: Claim
     cell: int = -1  # which distinct evidence cell it came from; none for a table of synonyms
-    count: int = 0
+    rows: int = 0
     papers: str = ""
     disease: str = ""
     follows_entries: bool = False
@@ -40,7 +40,9 @@ class Entry(NamedTuple):
     @property
     def voter(self) -> str:
         """One paper counts once, however many databases curated it."""
-        return self.papers or " ".join([self.disease, *(name.id for name in self.claim.every_name)])
+        return self.papers or " ".join(
+            [_NO_PAPER, self.disease, *(name.id for name in self.claim.every_name)]
+        )
 
 
 def _winner(votes: dict[str, set[str]]) -> str | None:
@@ -88,9 +90,11 @@ class CircRNAs:
         if self.aliases:
             claim = claim._replace(synonyms=tuple(self.aliases.get(each.id, each) for each in claim.synonyms))
         found = stated(claim, self._catalogue, any_build)
-        if found and found.id in self.aliases:
-            return self._stated(Claim((parse_name(found.id),)))
-        return found
+        return found and self._renamed(found)
+
+    def _renamed(self, found: Match) -> Match:
+        """An alias for an ID holds for every name that leads to that ID."""
+        return (found.id in self.aliases and self._stated(Claim((parse_name(found.id),)))) or found
 
     @cached_property
     def _statements(self) -> list[Match | None]:
@@ -116,20 +120,34 @@ class CircRNAs:
             return None
         if votes := self._votes.get(name.id):
             winner = _winner(votes)
-            return Match(winner, AGREED) if winner else None
+            return Match(winner, AGREED) if winner and self._confirmed(name, votes[winner]) else None
         if listed := self._catalogue.by_name(name):
             return listed
-        if name.species == HUMAN and name.gene and len(only := self._catalogue.isoforms(name.gene)) == 1:
+        if len(only := self._isoforms(name)) == 1:
             return Match(only[0], "the gene's only circRNA")
         return None
+
+    def _confirmed(self, name: Name, voters: set[str]) -> bool:
+        """Two papers on one gene's circRNAs often mean different ones, so one does not speak for the rest."""
+        one_paper = len(voters) == 1 and not min(voters).startswith(_NO_PAPER)
+        return not (one_paper and len(self._isoforms(name)) > 1)
+
+    def _listed_id(self, name: Name) -> str | None:
+        listed = name if name.scheme == Scheme.CIRCBASE else self._catalogue.by_name(name)
+        return listed.id if listed else None
+
+    def _isoforms(self, name: Name) -> list[str]:
+        return self._catalogue.isoforms(name.gene) if name.gene and name.species == HUMAN else []
 
     @cached_property
     def _links(self) -> dict[str, Name]:
         """Names that nothing identifies, each tied to the more telling name that its rows also give."""
         votes: Votes = defaultdict(lambda: defaultdict(set))
-        names = {}
+        names: dict[str, Name] = {}
         for entry, found in zip(self.entries, self._statements, strict=True):
             if not found and len(entry.claim.every_name) > 1 and not self._aliased(entry.claim):
+                if any(map(self._listed_id, entry.claim.every_name)):
+                    continue  # the row offered an ID, and it did not fit
                 best = min(entry.claim.every_name, key=lambda name: name[:2])
                 names[best.id] = min(best, names.get(best.id, best), key=lambda name: name[:5])
                 for name in entry.claim.every_name:
@@ -142,10 +160,10 @@ class CircRNAs:
         while not (found := self._learned(name)) and name.id in self._links:
             name, rule = self._links[name.id], "synonym in the evidence"
         if found:
-            return found
-        if name.position and build == HG38 and name.species == HUMAN:
+            return self._renamed(found)
+        if name.position and build not in ("", HG19) and name.species == HUMAN:
             lifted = self._catalogue.in_hg19(name.position, build)
-            return Match(str(lifted) if lifted else f"{HG38}:{name.id}", rule)
+            return Match(str(lifted) if lifted else f"{build}:{name.id}", rule)
         fits = self._votes.get(name.id, {}).keys() - {_ELSEWHERE}
         return Match(name.id, ambiguous(fits) if len(fits) > 1 else rule)
 
@@ -156,8 +174,9 @@ class CircRNAs:
         if found.id == claim.lead.id:
             # A gene's name is too vague to identify a numbered circRNA, but not the other way round.
             for name in claim.every_name[1:]:
-                if name.scheme < Scheme.GENE and (other := self._learned(name)):
-                    return Match(other.id, "synonym in the row")
+                other = self._learned(name) if name.scheme < Scheme.GENE else None
+                if other and not self._catalogue.outside(other.id, claim.lead.gene):
+                    return self._renamed(Match(other.id, "synonym in the row"))
         return found
 
     @cached_property
@@ -198,7 +217,7 @@ class CircRNAs:
                 matches[place] = Match(min(same), "matching entry")
 
     def evidence(self) -> Iterator[tuple[Entry, Match]]:
-        return (pair for pair in zip(self.entries, self.matches, strict=True) if pair[0].count)
+        return (pair for pair in zip(self.entries, self.matches, strict=True) if pair[0].rows)
 
     @cached_property
     def mentions(self) -> pd.DataFrame:
@@ -225,9 +244,8 @@ class CircRNAs:
         """A node's names, less the synonyms that belong to another circRNA."""
         for entry in self.entries_of.get(circrna, ()):
             for name in entry.claim.every_name:
-                listed = name if name.scheme == Scheme.CIRCBASE else self._catalogue.by_name(name)
-                if name is entry.claim.lead or listed is None or listed.id == circrna:
-                    yield name, entry.count
+                if name is entry.claim.lead or self._listed_id(name) in (None, circrna):
+                    yield name, entry.rows
 
     def name(self, circrna: str) -> str:
         """The most used name that a reader would know, such as circHIPK3; else the ID."""
@@ -238,10 +256,10 @@ class CircRNAs:
         chosen = most_used({key: each.total() for key, each in readable.items()})
         if not chosen:
             return circrna
-        usual = chosen.rpartition(":")[2]
-        return (
-            usual if usual.startswith("circ") and usual in readable[chosen] else most_used(readable[chosen])
+        listed = chosen.startswith("circ") and (
+            chosen in readable[chosen] or self._catalogue.is_host(chosen[4:])
         )
+        return chosen if listed else most_used(readable[chosen])
 
     @cached_property
     def _by_text(self) -> dict[str, str]:
@@ -266,9 +284,11 @@ class CircRNAs:
     def find(self, claim: Claim) -> Match:
         """The circRNA that a user means. Unlike a row of evidence, an unknown name gets no ID."""
         lead = claim.lead
+        text, lifted = lead.written.casefold(), lead.position and claim.build not in ("", HG19)
+        if ":" in text and not lead.position and text in self._by_text:  # mouse:hsa_circ_0000284
+            return Match(self._by_text[text], "ID")
         if found := self._stated(claim):
             return found
-        text, lifted = lead.written.casefold(), lead.position and claim.build == HG38
         found = self._inferred(claim)
         if text in self._by_text and found.id != self._by_text[text] and not lifted and not claim.synonyms:
             return Match(self._by_text[text], "ID")
@@ -276,6 +296,6 @@ class CircRNAs:
             return found
         if made := (not lifted and (self._made.get(lead.id) or self._made.get(text))):
             return Match(min(made), AGREED) if len(made) == 1 else Match("", ambiguous(made))
-        if isoforms := self._catalogue.isoforms(lead.gene) if lead.gene and lead.species == HUMAN else []:
+        if isoforms := self._isoforms(lead):
             return Match("", ambiguous(isoforms))
         return UNKNOWN if found.matched_by == AS_WRITTEN else found._replace(id="")

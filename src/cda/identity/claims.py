@@ -90,9 +90,6 @@ def stated(claim: Claim, catalogue: Catalogue, any_build: bool = False) -> Match
     def host(clue: Match) -> str:
         return normal_gene(catalogue.host(clue.id))
 
-    def in_another_gene(clue: Match) -> bool:
-        return catalogue.is_host(in_name) and host(clue) not in ("", in_name)
-
     ids = [Match(name.id, "synonym in the row") for name in claim.synonyms if name.scheme == Scheme.CIRCBASE]
     clues = [placed] if placed else []
     for name in claim.every_name:
@@ -102,7 +99,7 @@ def stated(claim: Claim, catalogue: Catalogue, any_build: bool = False) -> Match
         confirmed = [each for each in (own, other) if each and host(each) in genes]
         clues += confirmed[:1] or ([own] if own and not name.loose else [])
     for offered in (ids, clues):
-        fitting = {clue.id: clue for clue in reversed(offered) if not in_another_gene(clue)}
+        fitting = {clue.id: clue for clue in reversed(offered) if not catalogue.outside(clue.id, in_name)}
         if len(fitting) == 1:
             return fitting.popitem()[1]
         if placed and placed.id in fitting and offered is ids:

@@ -84,7 +84,7 @@ def _table(kind: Kind, nodes: Nodes) -> pd.DataFrame:
     ids = sorted(nodes)
     columns = {"id": pd.Series(ids, dtype="str")}
     for name in ENTITY_PROPERTIES[kind]:
-        cells = [nodes[node].get(name) for node in ids]
+        cells: list[Any] = [nodes[node].get(name) for node in ids]
         if name in ("aliases", "xrefs"):
             left_out = [{"", node} if name == "aliases" else {""} for node in ids]
             cells = [sorted(cell - out) for cell, out in zip(cells, left_out, strict=True)]

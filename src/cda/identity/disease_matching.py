@@ -116,7 +116,8 @@ def _match(terms: set[str], rule: str) -> Match:
 
 def _by_words(names: Iterable[str], ontology: Ontology) -> dict[str, Match]:
     """Any reading of a label comes before a synonym, since synonyms are the less careful."""
-    waiting, matches = set(names), {}
+    waiting = set(names)
+    matches: dict[str, Match] = {}
     readings: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for source in ("label", "synonym"):
         for how, read in _READINGS.items():
@@ -132,7 +133,7 @@ def _by_words(names: Iterable[str], ontology: Ontology) -> dict[str, Match]:
 
 
 def _mesh_cancers(names: Iterable[str], ontology: Ontology) -> dict[str, Match]:
-    """MeSH files breast cancer under "Breast Neoplasms", and sources that use its headings mean the cancer."""
+    """MeSH files breast cancer under "Breast Neoplasms", so sources that use its headings mean that."""
     headings = {name: normal_disease(name).rpartition(" ") for name in names if "neoplasms" in name.lower()}
     cancers = {
         name: f"{site} cancer"

@@ -12,6 +12,7 @@ _GREEK = {"\u03b1": "alpha", "\u03b2": "beta", "\u03b3": "gamma", "\u03b4": "del
 _FOLDED = str.maketrans(_GREEK | dict.fromkeys(map(chr, range(0x300, 0x370)), ""))
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and chr(code) not in "\n+")
 _ABBREVIATED = re.compile(r"(?<=[a-z\d]) ?\([a-z]{0,2}[A-Z][A-Za-z\d-]{1,7}\)$| \[unspecific\]$")
+_LETTERS, _POSSESSIVE, _NON = map(re.compile, (r"(?:[^\W_]|\+)+", r"'s\b", r"\bnon ?(?=[a-z]{4})"))
 _CURIE = re.compile(r"([a-z_]{2,8}?) ?[:_]? ?([cd]?\d{1,9})", re.IGNORECASE | re.ASCII)
 _PREFIXES = {"UMLS_CUI": "UMLS", "MIM": "OMIM", "MSH": "MESH", "DO": "DOID"}
 XREF_PREFIXES = ("DOID", "MONDO", "MESH", "UMLS", "OMIM")
@@ -74,27 +75,30 @@ ABBREVIATIONS = {
 
 
 def _fold(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFKD", clean(text).lower()).translate(_FOLDED)
+    return text if text.isascii() else unicodedata.normalize("NFKD", text.lower()).translate(_FOLDED)
 
 
 def keys_of(names: list[str]) -> list[bytes]:
     """Letters and digits alone. One pass over all the names, since an ontology has 140,000."""
-    text = "\0".join([name if name.isascii() else _fold(name) for name in names]).encode().lower()
-    text = text.replace(b"\n", b"").replace(b"\0", b"\n").replace(b"'s", b"")
+    lines = [name if name.isascii() and "\n" not in name else _fold(clean(name)) for name in names]
+    text = "\n".join(lines).encode(errors="replace").lower().replace(b"'s", b"")
     return text.translate(None, _PUNCTUATION).split(b"\n") if names else []
 
 
-def without_abbreviation(name: str) -> str:
-    return _ABBREVIATED.sub("", clean(name))
+def _without_abbreviation(name: str) -> str:
+    name = clean(name)
+    return _ABBREVIATED.sub("", name) if name.endswith((")", "]")) else name
 
 
 @lru_cache(maxsize=1 << 16)
 def normal_disease(name: str) -> str:
     """The ID of a name that no ontology knows."""
-    words = re.sub(r"'s\b", "", _fold(without_abbreviation(name)).lower())
-    return re.sub(r"\bnon ?(?=[a-z]{4})", "non-", " ".join(re.findall(r"(?:[^\W_]|\+)+", words)))
+    words = _fold(_without_abbreviation(name)).lower()
+    words = " ".join(_LETTERS.findall(_POSSESSIVE.sub("", words) if "'" in words else words))
+    return _NON.sub("non-", words) if "non" in words else words
 
 
+@lru_cache(maxsize=1 << 16)
 def read_curie(text: str) -> str | None:
     """umls:C0019202, MIM100050 and DOID_684, as the ontologies write them."""
     if (found := _CURIE.fullmatch(text.strip())) is None:
@@ -105,9 +109,9 @@ def read_curie(text: str) -> str | None:
 
 def word_orders(name: str) -> list[str]:
     """MeSH and OMIM put the noun first: "Leukemia, Myeloid, Acute". The likeliest reading leads."""
-    head, *rest = (normal_disease(part) for part in name.split(", "))
-    if not rest or len(rest) > 3:
+    if not 0 < name.count(", ") <= 3:
         return [normal_disease(name)]
+    head, *rest = (normal_disease(part) for part in name.split(", "))
     orders = [[*order, head] for order in permutations(reversed(rest))]
     return [
         normal_disease(name),

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 import pandas as pd
@@ -12,9 +12,10 @@ from cda.identity.disease_names import normal_disease, plain_words, read_curie, 
 from cda.identity.hierarchy import Hierarchy
 from cda.identity.mentions import ALIAS, AS_WRITTEN, UNKNOWN, Cells, Match, Mention
 from cda.identity.ontology import Ontology
-from cda.identity.store import Store
+from cda.identity.store import Store, values
 from cda.identity.text import clean, is_missing, split
 from cda.schema import Kind
+from cda.tables import EVIDENCE
 
 _SEPARATORS = re.compile(r"[;|]")
 
@@ -23,8 +24,10 @@ def plain_id(name: str) -> str:
     return read_curie(name) or normal_disease(name)
 
 
-def _plainest(spelling: str) -> tuple[int, str]:
-    return sum(letter.isupper() or letter in ",(" for letter in spelling[1:]), spelling
+def _plainest(spellings: Collection[str]) -> str:
+    if len(spellings) == 1:
+        return next(iter(spellings))
+    return min(spellings, key=lambda name: (sum(each.isupper() or each in ",([" for each in name[1:]), name))
 
 
 def _wording(name: str) -> str:
@@ -34,6 +37,11 @@ def _wording(name: str) -> str:
 def _agreed(matches: Iterable[Match]) -> Match:
     found = set(matches)
     return max(found) if len({match.id for match in found} - {""}) <= 1 else UNKNOWN
+
+
+def _unsure(name: str, match: Match) -> bool:
+    """SCAR is an abbreviation, unless the evidence has a scar."""
+    return not match.id or (name.isupper() and match.matched_by == "synonym")
 
 
 def _names(cell: str, reference: str = "") -> list[str]:
@@ -100,10 +108,10 @@ class Diseases:
 
     @cached_property
     def _same_words(self) -> dict[str, list[str]]:
-        """Normalised names by their plain words: liver fibrosis with "Fibrosis, Hepatic". The plainest leads."""
+        """Normalised names by plain words: liver fibrosis with "Fibrosis, Hepatic". The shortest leads."""
         groups = defaultdict(list)
         for key, names in self._spellings.items():
-            name = min(names, key=_plainest)
+            name = _plainest(names)
             groups[_wording(name)].append((", " in name, len(key), key))
         return {words: [key for _, _, key in sorted(keys)] for words, keys in groups.items()}
 
@@ -147,18 +155,20 @@ class Diseases:
 
     def name(self, disease: str) -> str:
         """A term's label; else the name as the evidence spells it."""
-        return self._ontology.name(disease) or min(self._spellings.get(disease, [disease]), key=_plainest)
+        return self._ontology.name(disease) or _plainest(self._spellings.get(disease, [disease]))
 
     def resolve(self, names: Sequence[str]) -> list[Match]:
         """The evidence is read only for names that no reference table gives."""
         cleaned = [clean(name) for name in names]
         matches = self._by_reference_tables(cleaned)
-        keys = {name: key for name, match in matches.items() if not match.id and (key := self._key(name))}
+        keys = {
+            name: key for name, match in matches.items() if _unsure(name, match) and (key := self._key(name))
+        }
         made = self._of_evidence(map(self._group, set(keys.values()))) if keys else {}
         return [made[keys[name]] if name in keys else matches[name] for name in cleaned]
 
     def _group(self, key: str) -> list[str]:
-        return self._same_words[_wording(min(self._spellings[key], key=_plainest))]
+        return self._same_words[_wording(_plainest(self._spellings[key]))]
 
     def _key(self, name: str) -> str | None:
         """The normalised name under which the evidence has this one."""
@@ -173,15 +183,20 @@ class Diseases:
     def hierarchy(self) -> Hierarchy:
         """The ontologies', and under their terms the names that only qualify one.
 
-        Names that come with an identifier are left out: they are mostly syndromes named by their signs.
+        Only the names in circRNA rows are placed. Elsewhere most are syndromes named by a list of signs.
         """
-        free = self._spellings.keys() - self.references.keys() if self._ontology.names else set()
-        keys = [key for key in free if key not in self._aliases]
+        rows = self._store.get(EVIDENCE, "circrna", "disease", "numbered")
+        cells = rows.loc[(rows["circrna"] != "") & ~rows["numbered"], "disease"].drop_duplicates()
+        names = {name for cell in values(cells) for name in _names(cell)} if self._ontology.names else set()
+        unlisted = {
+            plain_id(name) for name, match in self._by_reference_tables(names).items() if not match.id
+        }
+        keys = [key for key in unlisted if key in self._spellings]
         made = self._of_evidence(map(self._group, keys))
         own = {
-            key: word_orders(min(self._spellings[key], key=_plainest))[:2][-1]
+            match.id: word_orders(_plainest(self._spellings[match.id]))[:2][-1]
             for key in keys
-            if made[key].id == key
+            if (match := made[key]).id in self._spellings and not self._ontology.name(match.id)
         }
         broader = broader_terms(own.values(), self._ontology)
         return self._ontology.hierarchy.with_leaves(

@@ -10,7 +10,7 @@ import pandas as pd
 from cda import schema
 from cda.identity.circrnas import MIRNA_TABLE
 from cda.identity.mirna_names import PREDICTED
-from cda.identity.store import values
+from cda.identity.store import among, values
 from cda.schema import Relation
 
 _DISGENET = "disgenet"
@@ -97,7 +97,7 @@ def shared_genes(rows: pd.DataFrame, found: Mapping[Relation, pd.DataFrame]) -> 
     studied = pd.concat([found[relation]["end"] for relation in (schema.ASSOCIATED, schema.NOT_ASSOCIATED)])
     links = found[schema.GENE_IN_DISEASE]
     links = links[
-        (rows["layout"] == _DISGENET).to_numpy()[links["row"]] & links["end"].isin(studied.unique())
+        (rows["layout"] == _DISGENET).to_numpy()[links["row"]] & among(links["end"], studied.unique())
     ]
     codes, diseases = links["end"].factorize(sort=True)
     links = pd.DataFrame({"gene": links["start"].factorize()[0], "disease": codes}).drop_duplicates()

@@ -2,7 +2,7 @@
 
 import re
 
-from cda.identity.text import clean, split
+from cda.identity.text import clean, is_missing, split
 
 _GREEK = str.maketrans("\u0391\u0392\u0393\u0394\u0395\u0396\u039a", "ABGDEZK")
 _BEFORE_NUMBER = re.compile(r"(?<=[A-Z])[- ](?=\d{1,3}(?!\d))|[- ](?=[\u0391-\u03a9])")
@@ -57,9 +57,13 @@ def _undate(text: str) -> str | None:
     return f"{_FAMILIES[month]}{number}" if month in _FAMILIES else None
 
 
+def _is_plain(text: str) -> bool:
+    return text.isalnum() and text.isupper() and text.isascii()
+
+
 def upper_gene(text: str) -> str:
     """A symbol in HGNC's letter case, and no longer a date."""
-    symbol = clean(text).upper()
+    symbol = text if _is_plain(text) else clean(text).upper()
     if "-" in symbol:
         symbol = _undate(symbol) or symbol
     return _ORF.sub(r"\1orf", symbol) if "ORF" in symbol else symbol
@@ -68,14 +72,12 @@ def upper_gene(text: str) -> str:
 def normal_gene(text: str) -> str:
     """Bcl-2 is BCL2, and a Greek letter is the Latin one that symbols use."""
     symbol = upper_gene(text)
-    return (
-        symbol if symbol.isascii() and symbol.isalnum() else _BEFORE_NUMBER.sub("", symbol).translate(_GREEK)
-    )
+    return symbol if _is_plain(symbol) else _BEFORE_NUMBER.sub("", symbol).translate(_GREEK)
 
 
 def split_genes(cell: str) -> list[str]:
     """Protein cells often list a pull-down's antibodies; its IgG control binds nothing."""
-    if cell.isalnum() and cell.isupper() and len(cell) > 4:
+    if _is_plain(cell) and cell != "IGG" and not is_missing(cell):
         return [cell]
     names = (_ANTIBODY.sub("", part).strip() for part in split(_REMARK.sub("", cell), _SEPARATORS))
     return [name for name in names if name and not _CONTROL.search(name)]

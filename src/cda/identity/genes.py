@@ -101,15 +101,17 @@ class Genes:
 
     def _listed_elsewhere(self, symbol: str) -> Match:
         for rule, table in self._other_symbols.items() if symbol not in self.approved else ():
-            if symbols := table.get(normal_gene(symbol)):
+            if table and (symbols := table.get(normal_gene(symbol))):
                 return Match(min(symbols), rule) if len(symbols) == 1 else Match("", ambiguous(symbols))
         return UNKNOWN
 
     def _match(self, name: str) -> Match:
         normal = normal_gene(name)
-        for symbol in dict.fromkeys((upper_gene(name), normal, _squash(normal))):
+        plain = normal == name and name.isalnum()
+        for symbol in [name] if plain else dict.fromkeys((upper_gene(name), normal, _squash(normal))):
             if symbol in PROTEIN_NAMES:
-                return Match(self._match(PROTEIN_NAMES[symbol]).id, "protein name")
+                found = self._listed(PROTEIN_NAMES[symbol])
+                return Match(found.id, "protein name") if found else Match(PROTEIN_NAMES[symbol], AS_WRITTEN)
             if found := self._listed(symbol):
                 return found
         return Match(normal, AS_WRITTEN)

@@ -13,7 +13,7 @@ from cda.identity.mentions import UNKNOWN, Match, ambiguous
 from cda.identity.positions import HG38, check_build
 from cda.identity.reference import References
 from cda.identity.resolvers import Resolvers
-from cda.identity.store import records
+from cda.identity.store import records, without_collection
 from cda.progress import log
 from cda.schema import HUMAN, Kind
 from cda.tables import DerivedGraph, Tables
@@ -36,6 +36,7 @@ class Identity:
         self._resolvers = Resolvers(tables)
         self._references = References(self._resolvers)
 
+    @without_collection()
     def resolve(self, kind: Kind | str, names: Iterable[str], build: str | None = None) -> pd.DataFrame:
         """`input`, `id` ("" if unknown), `name` and `matched_by`, row for row."""
         kind, typed, resolvers = _kind(kind), list(names), self._resolvers
@@ -74,6 +75,7 @@ class Identity:
             matches.append(found[0] if len(ids) <= 1 else Match("", ambiguous(ids)))
         return matches
 
+    @without_collection()
     def resolve_circrnas(self, names: pd.DataFrame, build: str | None = None) -> pd.DataFrame:
         """For rows of `CLAIM_COLUMNS`: `id`, `name`, `matched_by`, `host_gene` and the hg19 position.
 
@@ -105,17 +107,21 @@ class Identity:
         """Near matches for "did you mean", those with evidence first. They are never applied."""
         return notes.suggest(_kind(kind), name, limit, self._resolvers)
 
+    @without_collection()
     def derive(self) -> DerivedGraph:
         return derive(self._resolvers)
 
+    @without_collection()
     def warnings(self, source_name: str) -> list[str]:
         """What the user should know about the names in a source."""
         return notes.source_warnings(source_name, self._resolvers)
 
+    @without_collection()
     def reference(self) -> "Reference":
         """The human reference tables by ID, with nothing that was learned from association rows."""
         return self._references.for_models()
 
+    @without_collection()
     def describe_circrnas(self, ids: Iterable[str]) -> pd.DataFrame:
         """`name`, `host_gene`, `position` (hg19, from 0), `strand`, `length` and `junction`, by ID.
 
@@ -129,6 +135,7 @@ class Identity:
             return self._references.mirna_sequence(id)
         return self._references.circrna_sequences.get(id)
 
+    @without_collection()
     def disease_relatives(self, id: str) -> tuple[set[str], set[str]]:
         """The ancestors and the descendants, over the whole ontology."""
         hierarchy = self._resolvers.diseases.hierarchy

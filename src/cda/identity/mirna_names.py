@@ -11,7 +11,7 @@ _FLAGS = re.IGNORECASE | re.ASCII
 _FAMILY = r"micro-?rna|mirna|mir|let|lin"
 _NAME = re.compile(
     rf"(?:(?P<prefix>[a-z]{{2,4}}?)[-_ ]{{0,2}})??(?P<family>{_FAMILY})[-_ ]{{0,2}}(?P<number>\d+)"
-    r"(?:-?(?P<letters>(?!p(?![a-z]))[a-z]{1,2}))?(?:[-_](?P<copy>\d\d?))?"
+    r"(?:-?(?P<letters>(?!(?<=[35])p)[a-z]{1,2}))?(?:[-_](?P<copy>\d\d?))?"
     r"(?:[-_ ]?(?P<arm>[35])p(?:\.\d)?)?(?P<star>\*)?\.?",
     _FLAGS,
 )

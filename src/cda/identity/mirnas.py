@@ -94,7 +94,7 @@ class MiRNAs:
             found = min(named)
             return Match(found, "miRBase name" if found.lower() == key else "earlier miRBase name")
         if name.arm:
-            products = {each for each in products if each.endswith(name.arm)}
+            products = {each for each in products if each.lower() == f"{name.stem}-{name.arm}"}
         elif not named:
             # The arm that miRBase once named without -5p or -3p is the one that papers mean by default.
             usual = mirbase.mature(name.stem)

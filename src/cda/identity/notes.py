@@ -92,8 +92,8 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _examples(texts: Sequence[str], total: int) -> str:
-    return "; ".join(texts[:_EXAMPLES]) + ("; ..." if total > _EXAMPLES else ".")
+def _examples(texts: Sequence[str]) -> str:
+    return "; ".join(texts[:_EXAMPLES]) + ("; ..." if len(texts) > _EXAMPLES else ".")
 
 
 def _by_use(lines: pd.DataFrame) -> list[str]:
@@ -110,7 +110,7 @@ def _unusable(kind: Kind, lines: pd.DataFrame, resolvers: Resolvers) -> Iterable
         ]
         yield (
             f"No {_NOUNS[kind]} could be read from {_count(len(texts), 'value')}, kept in the evidence "
-            f"but linked to nothing: {_examples(texts, len(texts))}"
+            f"but linked to nothing: {_examples(texts)}"
         )
 
 
@@ -127,8 +127,8 @@ def _unresolved(kind: Kind, lines: pd.DataFrame, resolvers: Resolvers) -> Iterab
             near = max(_nearest(name, listed, _VERY_NEAR), default=None) if listed else None
             texts.append(f"'{name}'" + (f" (did you mean '{near[1]}'?)" if near else ""))
         yield (
-            f"{_count(len(names), f'{_NOUNS[kind]} name')} fit no single reference entry and stay nodes of "
-            f"their own (an alias table can map them): {_examples(texts, len(names))}"
+            f"{_count(len(names), f'{_NOUNS[kind]} name')} matched no single reference entry; each is a "
+            f"node of its own, unless an alias table maps it: {_examples(texts + names[_EXAMPLES:])}"
         )
 
 
@@ -154,7 +154,7 @@ def _contradicted_aliases(source: str, resolvers: Resolvers) -> Iterable[str]:
     for kind, key in KEYS.items() if given else ():
         targets = resolvers.store.alias_targets(kind, key)
         if names := sorted({f"'{alias}'" for alias in given if len(targets.get(key(alias), ())) > 1}):
-            yield f"Aliases with more than one {_NOUNS[kind]} as their target are not used: {_examples(names, len(names))}"
+            yield f"Aliases that have several {_NOUNS[kind]} targets are not used: {_examples(names)}"
 
 
 def source_warnings(source: str, resolvers: Resolvers) -> list[str]:

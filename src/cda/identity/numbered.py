@@ -1,6 +1,7 @@
 """Rows whose authors numbered their nodes: one node per number, joined to nothing else."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from functools import cached_property
 
 import pandas as pd
@@ -21,7 +22,7 @@ ROLES = {
     Kind.DISEASE: ("disease", "related_disease"),
     Kind.GENE: ("gene", "protein"),
 }
-KEYS = {
+KEYS: dict[Kind, Callable[[str], str]] = {
     Kind.CIRCRNA: circrna_key,
     Kind.MIRNA: mirna_key,
     Kind.DISEASE: normal_disease,

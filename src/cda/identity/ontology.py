@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import compress, count
 from typing import NamedTuple
 
 import pandas as pd
 
-from cda.identity.disease_names import XREF_PREFIXES, keys_of, normal_disease, plain_words, read_curie
+from cda.identity.disease_names import XREF_PREFIXES, keys_of, normal_disease, plain_words
 from cda.identity.hierarchy import Hierarchy
-from cda.identity.store import Store, records, values
+from cda.identity.store import Store, among, records, values
 
 
 class Hit(NamedTuple):
@@ -59,7 +60,7 @@ class Ontology:
         keys = dict(zip(self._labels, self._label_keys, strict=True))
         mapped = defaultdict(list)
         for mondo, doid in records(xrefs[["id", "xref"]]):
-            # Disease Ontology's "X benign neoplasm" is mapped to Mondo's "X neoplasm", which holds the cancers.
+            # Some of Mondo's "X neoplasm" terms, which hold the cancers, map to "X benign neoplasm".
             if (
                 mondo in keys
                 and doid not in self._obsolete
@@ -111,10 +112,10 @@ class Ontology:
 
     def lookup(self, keys: set[bytes], labels: bool) -> dict[bytes, list[Hit]]:
         """The labels, or the exact synonyms, that have these keys."""
-        if not keys:
+        if not keys or not self._labels:
             return {}
         listed = self._label_keys if labels else self._synonym_keys
-        rows = [row for row, key in enumerate(listed) if key in keys]
+        rows = list(compress(count(), map(keys.__contains__, listed)))
         texts = [self._label_rows[row] for row in rows] if labels else records(self._synonyms.iloc[rows])
         hits = defaultdict(list)
         for row, (term, text) in zip(rows, texts, strict=True):
@@ -138,12 +139,12 @@ class Ontology:
         found = {curie: {self.canonical(curie)} for curie in wanted if self.name(self.canonical(curie))}
         if wanted := wanted - found.keys():
             terms = self._store.get("terms", "id", "replaced_by")
-            replaced = [(new, old) for old, new in records(terms[terms["id"].isin(wanted)])]
-            rows = self._references[self._references["xref"].isin(wanted)]
+            replaced = [(new, old) for old, new in records(terms[among(terms["id"], wanted)])]
+            rows = self._references[among(self._references["xref"], wanted)]
             ranks = [rows["relation"] == "alt_id", rows["relation"] == "exact"]
             ranks.append(
                 (rows["relation"] == "xref") & ~rows["xref"].str.startswith("OMIM:")
-                | ~rows["id"].isin(self._listing_subtypes)
+                | ~among(rows["id"], self._listing_subtypes)
             )
             for pairs in (replaced, *(records(rows.loc[rank, ["id", "xref"]]) for rank in ranks)):
                 targets = defaultdict(set)
@@ -155,15 +156,15 @@ class Ontology:
 
     def citing(self, curies: set[str]) -> list[tuple[str, str]]:
         """Each of these identifiers with every term that lists it, as an exact match or not."""
-        rows = records(self._references.loc[self._references["xref"].isin(curies), ["xref", "id"]])
+        rows = records(self._references.loc[among(self._references["xref"], curies), ["xref", "id"]])
         return [(curie, self.canonical(term)) for curie, term in rows if term in self._labels]
 
     @cached_property
-    def _listing_subtypes(self) -> pd.Series:
+    def _listing_subtypes(self) -> set[str]:
         """Terms with several OMIM numbers: each is for one genetic form of the disease."""
         terms = self._references.loc[self._references["xref"].str.startswith("OMIM:"), ["id", "xref"]]
         listed = terms.drop_duplicates()["id"]
-        return listed[listed.duplicated()]
+        return set(values(listed[listed.duplicated()]))
 
     def _members(self, ids: Iterable[str]) -> dict[str, str]:
         members = {term: term for term in ids}
@@ -171,7 +172,7 @@ class Ontology:
 
     def _gather(self, table: pd.DataFrame, members: dict[str, str]) -> dict[str, set[str]]:
         found = defaultdict(set)
-        for term, value in records(table[table["id"].isin(members.keys())]):
+        for term, value in records(table[among(table["id"], members)]):
             found[members[term]].add(value)
         return found
 
@@ -179,7 +180,7 @@ class Ontology:
         members = self._members(ids)
         found = self._gather(self._references[["id", "xref"]], members)
         for term, chosen in members.items():
-            if read_curie(term):
+            if term in self.names or term in self._labels:
                 found[chosen].add(term)
         return found
 

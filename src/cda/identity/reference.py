@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from cda.identity import mirna_names
 from cda.identity.catalogue import one_row_each
 from cda.identity.circrna_names import PLAIN_ID
 from cda.identity.claims import read_claims
 from cda.identity.resolvers import Resolvers
-from cda.identity.store import records, values
+from cda.identity.store import among, records, values
 from cda.schema import HUMAN, Kind
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ class References:
 
     def _circrnas(self, names: pd.Series, builds: pd.Series | None = None) -> np.ndarray:
         ids = names.to_numpy(copy=True)
-        plain = names.str.fullmatch(PLAIN_ID.pattern) & ~names.isin(self._resolvers.circrnas.aliases.keys())
+        plain = names.str.fullmatch(PLAIN_ID.pattern) & ~among(names, self._resolvers.circrnas.aliases.keys())
         rows = np.flatnonzero(~plain)
         given = [""] * len(rows) if builds is None else values(builds.iloc[rows])
         ids[rows] = [self._circrna(name, build) for name, build in zip(ids[rows], given, strict=True)]
@@ -86,16 +85,15 @@ class References:
         """Where sources disagree, the one that is not from the literature, and then the longest."""
         table = self._store.get("sequences", "kind", "name", "sequence", "from_literature")
         table = table[(table["kind"] == kind.value) & (literature | ~table["from_literature"])]
-        if kind == Kind.MIRNA and not literature:
-            table = table[
-                table["name"].str.startswith("hsa-") | ~table["name"].str.match(r"[a-z]{3,5}-(?:miR|let)")
-            ]
+        if kind == Kind.MIRNA:
+            names = table["name"]
+            table = table[names.str.startswith("hsa-") | ~names.str.match(r"[a-z][a-z0-9]{2,5}-")]
         found: dict[str, str] = {}
         rows = records(table[["name", "sequence", "from_literature"]])
         for name, sequence, _ in sorted(rows, key=lambda row: (row[2], -len(row[1]), row[1])):
             if kind == Kind.CIRCRNA:
                 found.setdefault(self._circrna(name, from_evidence=literature), _dna(sequence))
-            elif (mention := self._resolvers.mirnas.mention(name)).species == HUMAN or literature:
+            elif (mention := self._resolvers.mirnas.mention(name)).species == HUMAN:
                 found.setdefault(mention.id, _dna(sequence))
         found.pop("", None)
         return dict(sorted(found.items()))
@@ -152,18 +150,8 @@ class References:
 
     def mirna_sequence(self, mirna: str) -> str | None:
         table = self._store.get("sequences", "kind", "name", "sequence")
-        names = table["name"].str.lower()
-        near = (table["kind"] == Kind.MIRNA.value) & names.str.contains(
-            mirna_names.parse_name(mirna).stem.partition("-")[2] or mirna.lower(), regex=False
-        )
-        rows = records(
-            table.loc[
-                near & (names.str.startswith(mirna[:3].lower()) | names.str.match("mir|let")),
-                ["name", "sequence"],
-            ]
-        )
-        fits = [_dna(sequence) for name, sequence in rows if self._resolvers.mirnas.mention(name).id == mirna]
-        return min(fits, key=lambda sequence: (-len(sequence), sequence), default=None)
+        exact = table.loc[(table["kind"] == Kind.MIRNA.value) & (table["name"] == mirna), "sequence"]
+        return _dna(max(values(exact))) if len(exact) else self.sequences(Kind.MIRNA, True).get(mirna)
 
     def _junctions(self) -> pd.Series:
         """A probe spans the junction. In a spliced sequence, it joins the end to the start."""

@@ -78,7 +78,7 @@ class Resolvers:
             return listed
         hosts: Counter[str] = Counter()
         for entry in self.circrnas.entries_of.get(circrna, ()):
-            hosts[self.claimed_host(entry.claim)] += entry.count
+            hosts[self.claimed_host(entry.claim)] += entry.rows
         del hosts[""]
         return most_used(hosts)
 
