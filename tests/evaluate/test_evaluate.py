@@ -54,6 +54,7 @@ def test_only_a_model_that_was_not_asked_for_is_skipped(monkeypatch):
 
 
 def test_paper_takes_hmcdas_stored_settings_unless_they_are_overridden(tmp_path, monkeypatch):
+    monkeypatch.setattr("cda.evaluate.output.Output.figure", lambda *given: None)
     monkeypatch.setitem(PAPER_SETTINGS, "lr", 0.0123)
     monkeypatch.setitem(PAPER_SETTINGS, "epochs", 77)
     evaluate(world(), "paper", ["hmcda"], settings=quick("hmcda") | {"paper.folds": 2}, out=tmp_path)

@@ -25,9 +25,9 @@ QUICK = {
     "hmcda": {"size": 8, "heads": 2, "epochs": 2},
     "ranker": {"trees": 5, "folds": 2},
     "icircda-mf": {"rank": 4, "rounds": 5},
-    "gcncda": {"epochs": 2},
+    "gcncda": {"size": 8, "epochs": 2, "trees": 3},
     "gatnncda": {"epochs": 2},
-    "gatcl2cd": {"epochs": 1},
+    "gatcl2cd": {"size": 32, "heads": 2, "epochs": 1},
 }
 
 
