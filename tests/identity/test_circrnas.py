@@ -69,6 +69,13 @@ def test_the_host_gene_settles_six_digits_with_no_prefix():
     assert found(row(circrna="circ_000077")) == [B1]
 
 
+def test_six_digits_that_the_rows_dispute_stay_their_own_node():
+    rows = [says(A2, 1, "circ_000077"), says(B1, 2, "circ_000077"), row(circrna="circ_000077")]
+    assert found(*rows) == [A2, B1, "circ_000077"]
+    known = identity(*REFERENCES, evidence(*rows))
+    assert ids(known, "circrna", "CIRC_000077", "hsa_circ_000077") == ["circ_000077", B1]
+
+
 def test_an_ambiguous_name_says_what_it_fits():
     answer = identity(CATALOGUE).resolve("circrna", [" circ-Alpha"]).iloc[0]
     assert answer.tolist() == [" circ-Alpha", "", "", f"ambiguous: {A1}, {A2}"]

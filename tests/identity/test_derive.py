@@ -129,7 +129,7 @@ def test_the_reference_owes_nothing_to_the_literature():
             for name, levels in [("ASCRP9000001", [1.0, 2]), (A1, [3.0, 6]), ("circALPHA", [9.0, 9])]
         ],
         seen_in=[(A1, "s2"), (B1, "s1\ts2")],
-        phenotypes=[("OMIM:900004", "CARCINOMA, HEPATOCELLULAR; HCC9")],
+        phenotypes=[("OMIM:900004", "CARCINOMA, HEPATOCELLULAR, SUSCEPTIBILITY TO, 9; HCC9")],
         phenotype_similarity=[("OMIM:900004", "OMIM:900002", 0.4)],
     )
     rows = evidence(row(circrna="circALPHA", synonyms=A1, disease="early widget fever"))

@@ -12,7 +12,7 @@ from cda.identity.catalogue import Catalogue
 from cda.identity.circrna_names import Name, Scheme, circrna_key, parse_name
 from cda.identity.claims import CLAIM_COLUMNS, Claim, read_claims, stated
 from cda.identity.disease_names import normal_disease
-from cda.identity.mentions import ALIAS, AS_WRITTEN, UNKNOWN, Cells, Match, Mention, ambiguous
+from cda.identity.mentions import ALIAS, AMBIGUOUS, AS_WRITTEN, UNKNOWN, Cells, Match, Mention, ambiguous
 from cda.identity.positions import HG19
 from cda.identity.store import Store
 from cda.identity.text import most_used
@@ -165,6 +165,8 @@ class CircRNAs:
             lifted = self._catalogue.in_hg19(name.position, build)
             return Match(str(lifted) if lifted else f"{build}:{name.id}", rule)
         fits = self._votes.get(name.id, {}).keys() - {_ELSEWHERE}
+        if self._catalogue.by_name(name):  # disputed six digits must not take the listed name as their ID
+            return Match(name.id.removeprefix("hsa_"), ambiguous(fits or [name.id]))
         return Match(name.id, ambiguous(fits) if len(fits) > 1 else rule)
 
     def _inferred(self, claim: Claim) -> Match:
@@ -292,7 +294,8 @@ class CircRNAs:
         found = self._inferred(claim)
         if text in self._by_text and found.id != self._by_text[text] and not lifted and not claim.synonyms:
             return Match(self._by_text[text], "ID")
-        if found.id in self.entries_of or found.matched_by == ALIAS or (found.id != lead.id and not lifted):
+        identified = found.id != lead.id and not lifted and not found.matched_by.startswith(AMBIGUOUS)
+        if found.id in self.entries_of or found.matched_by == ALIAS or identified:
             return found
         if made := (not lifted and (self._made.get(lead.id) or self._made.get(text))):
             return Match(min(made), AGREED) if len(made) == 1 else Match("", ambiguous(made))

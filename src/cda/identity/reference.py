@@ -1,5 +1,6 @@
 """The reference tables with their names resolved, for models and for describing candidates."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -19,10 +20,19 @@ if TYPE_CHECKING:
     from cda.graph import Reference
 
 _JUNCTION_FLANK = 30
+_INHERITED_FORM = re.compile(
+    r",? (?:susceptibility|familial|hereditary|somatic|nonpapillary)\b.*", re.IGNORECASE
+)
 
 
 def _dna(sequence: str) -> str:
     return sequence.upper().replace("U", "T")
+
+
+def _diseases_in_title(title: str) -> set[str]:
+    """OMIM describes a common disease under its inherited form: "GLIOMA SUSCEPTIBILITY 1; GLM1"."""
+    name = title.partition(";")[0].strip()
+    return {name, _INHERITED_FORM.sub("", name)}
 
 
 class References:
@@ -103,14 +113,15 @@ class References:
         ontology, diseases = self._resolvers.ontology, defaultdict(set)
         for curie, term in ontology.citing(phenotypes):
             diseases[curie].add(term)
-        titles = {
-            curie: title.partition(";")[0].strip()
-            for curie, title in sorted(self._store.rows("phenotypes", "id", "name"))
+        titles = [
+            (curie, name)
+            for curie, title in self._store.rows("phenotypes", "id", "name")
             if curie in phenotypes
-        }
-        matches = self._resolvers.diseases.listed(titles.values())
-        for curie, title in titles.items():
-            diseases[curie].add(matches[title])
+            for name in _diseases_in_title(title)
+        ]
+        matches = self._resolvers.diseases.listed(name for _, name in titles)
+        for curie, name in titles:
+            diseases[curie].add(matches[name])
         return diseases
 
     def _phenotype_similarity(self) -> pd.DataFrame:
