@@ -152,6 +152,7 @@ def test_every_sheet_is_read_or_named(read):
         ("circRNA,disease\n", "no rows"),
         ("apple,pear\n1,2\n", "--column circrna=HEADER"),
         ("circA1\ncircB2\n", "predict --circrnas"),
+        ("circA1\nhsa_circ_0900001\nchr1:100-900\n", "predict --circrnas"),
         ("circA1,glioma\ncircB2,asthma\n", "needs a header"),
         ("circA1,cancer\ncircB2,asthma\n", "needs a header"),
         ("circRNA,disease\nglioma,circA1\n", "'circA1' is not a disease"),

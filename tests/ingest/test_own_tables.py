@@ -80,9 +80,23 @@ def test_outcome_columns_that_disagree(read):
     assert reading.rejects["circRNA"].tolist() == ["circB2"]
 
 
-def test_no_change_is_a_negative_result(rows):
-    content = "circRNA,disease,direction\ncircA1,gout,up\ncircB2,gout,no change\n"
-    assert rows(content, "negative") == [[False], [True]]
+def test_no_change_is_a_negative_result(read):
+    directions = ["up", "no change", "not differentially expressed", "not detected"]
+    reading = read("circRNA,disease,direction\n" + "".join(f"circA1,gout,{each}\n" for each in directions))
+    assert reading.source.tables["evidence"]["negative"].tolist() == [False, True, True]
+    assert reading.rejects["direction"].tolist() == ["not detected"]
+
+
+@pytest.mark.parametrize("header", ["Negative result", "Not significant", "unconfirmed"])
+def test_yes_under_a_negated_header_is_no_finding(read, header):
+    with pytest.raises(InputError, match="ambiguous"):
+        read(f"circRNA,disease,{header}\ncircA1,gout,yes\n")
+
+
+@pytest.mark.parametrize("cell", ["pending", "predicted", "No association"])
+def test_one_row_that_is_no_finding_stops_the_load(read, cell):
+    with pytest.raises(InputError, match=cell):
+        read(f"circRNA,disease,Status\ncircA1,gout,grows\ncircB2,gout,spreads\ncircC3,gout,{cell}\n")
 
 
 def test_an_outcome_added_to_a_public_layout_counts(rows):

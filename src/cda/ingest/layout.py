@@ -52,18 +52,16 @@ class Headerless(Layout):
         rows = {number: row[left:] for number, row in grid.head.items() if not grid.comments[number]}
         fitting = [number for number, row in rows.items() if self._fits(row)]
         first = fitting[0] if fitting else 0
-        if len(fitting) <= MOSTLY * sum(number >= first for number in rows) or len(rows) > 5 + 2 * len(
-            fitting
+        titles = [number for number, row in rows.items() if number < first and _is_title(row)]
+        if not force and (
+            len(fitting) <= MOSTLY * (len(rows) - len(titles)) or len(titles) > 5 + len(fitting)
         ):
-            if not force:
-                return None
-            first = 0
+            return None
         width = max(len(self.shape), grid.cells.shape[1] - left)
         cells = grid.cells.reindex(columns=range(left, left + width), fill_value="")[~grid.comments]
         headers = [*self.shape, *(f"column {place + 1}" for place in range(len(self.shape), width))]
         roles = {role: [place] for place, role in enumerate(self.shape)}
         sheet = Sheet(cells.set_axis(range(width), axis=1), headers, roles, options)
-        titles = [number for number, row in rows.items() if number < first and _is_title(row)]
         sheet.filter(cells.index.isin(titles), "above the table")
         if not self.open_ended:
             surplus = (sheet.cells.iloc[:, len(self.shape) :] != "").any(axis=1)
@@ -134,7 +132,10 @@ class Headed(Layout):
 
 def _is_title(row: list[str]) -> bool:
     """A title or an unknown header, as against a first row of data that has a fault."""
-    return sum(map(bool, row)) == 1 or not re.search(r"\d{3}|-\d", " ".join(row))
+    cells = [cell for cell in row if cell]
+    if len(cells) == 1:
+        return not re.fullmatch(r"\S*(?i:circ)(?!RNAs?$)\S+|\S*\d{3}\S*", cells[0][:300])
+    return not re.search(r"\d{3}|-\d", " ".join(cells))
 
 
 def _fits(pattern: str, header_key: str) -> bool:

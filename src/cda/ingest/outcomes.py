@@ -34,6 +34,14 @@ _WORDS = {
         rf"|(tested )?(no|not|non) ?(significant(ly)? )?({_FOUND})|否|阴性"
     ),
 }
+_BARE = "(?i)yes|no|y|n|true|false|[01]([.]0)?|[-+]|x"
+_NEGATED = re.compile(
+    r"^(no|not|non|neg|negative|failed)\b(?!.*pos)|^(un|non|not|in)(valid|confirm|signif|assoc)"
+)
+_UNDECIDED = (
+    "(?i)pending|planned|in progress|inconclusive|failed|predicted|rejected"
+    "|(not |un)(tested|confirmed|validated)"
+)
 _MAX_OUTCOME_WORDS = 200  # a column with more distinct values holds names or measurements
 _MAY_HEAD_DIGITS = re.compile("label|class|status|hit|sig|assoc|valid|^pos|neg")
 
@@ -49,8 +57,14 @@ def outcome(cell: str) -> str:
 def negatives(sheet: Sheet, own: bool) -> pd.Series:
     """Rejects the rows whose outcome is blank, unclear, or different in two columns."""
     if "outcome" not in sheet.roles:
-        words = cells.each(sheet["direction"], cells.plain)
-        return words.str.fullmatch(_UNCHANGED) & own
+        return _unchanged(sheet) if own else sheet.blank() != ""
+    for place in sheet.roles["outcome"]:
+        header = sheet.headers[place]
+        if _NEGATED.search(cells.plain(header)) and sheet.cells[place].str.fullmatch(_BARE).any():
+            raise InputError(
+                f"yes and no are ambiguous under the header '{header}'. "
+                "Head the column 'outcome', and fill it with positive or negative."
+            )
     written = [sheet.cells[place] for place in sheet.roles["outcome"]]
     first, *others = map(_outcomes, written)
     unclear = first == ""
@@ -59,6 +73,17 @@ def negatives(sheet: Sheet, own: bool) -> pd.Series:
     reason = "the outcome {} is not clearly positive or negative (--column outcome= ignores the column)"
     sheet.reject(unclear, reason, join(written, "; "))
     return first == _NEGATIVE
+
+
+def _unchanged(sheet: Sheet) -> pd.Series:
+    """With no outcome column, the direction of expression may still say that nothing was found."""
+    words = cells.each(sheet["direction"], cells.plain)
+    negative = (cells.each(words, outcome) == _NEGATIVE) & ~words.str.fullmatch("[0-9 ]+")
+    doubtful = words.str.match(r"not? (?!data|available|specified|stated|reported|applicable)") & ~negative
+    sheet.reject(
+        doubtful, "the direction {} is not clearly a finding; add a column 'outcome'", sheet["direction"]
+    )
+    return negative
 
 
 def _outcomes(written: pd.Series) -> pd.Series:
@@ -88,8 +113,13 @@ def refuse_hidden_outcomes(sheet: Sheet) -> None:
         found = cells.each(written, outcome)
         if not _MAY_HEAD_DIGITS.search(key(header)):
             found = found.mask(written.str.fullmatch(r"[\d.]+"), "")
-        if (found == _NEGATIVE).any() and (found != "").mean() >= 0.5:
+        suspect = found == _NEGATIVE
+        if (found != "").mean() < 0.5:  # among other text, a stray "no" means little
+            suspect &= ~written.str.fullmatch(_BARE)
+        if "disease" in sheet.roles:
+            suspect |= written.str.fullmatch(_UNDECIDED)
+        if suspect.any():
             raise InputError(
-                f"the column '{header}' may hold outcomes ('{written[found == _NEGATIVE].iloc[0]}'). If it "
-                f"does, add --column 'outcome={header}'; if every row is a finding, add --column outcome="
+                f"the column '{header}' may hold outcomes ('{written[suspect].iloc[0]}'). If it does, "
+                f"add --column 'outcome={header}'; if every row is a finding, add --column outcome="
             )

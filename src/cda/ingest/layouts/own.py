@@ -30,7 +30,7 @@ CIRCRNA_COLUMNS = {
 _COLUMNS = {
     **CIRCRNA_COLUMNS,
     "disease": "(associated)?diseases?(names?|term|label|details)? diseasetype|doname "
-    "(cancer|tumou?r)(type|name)? phenotype|condition|disorder|diagnosis|indication|疾病(名称)?",
+    "(cancer|tumou?r)(type|name)? phenotype|condition|disorder|illness|diagnosis|indication|疾病(名称)?",
     "disease_id": "diseaseid|(disease)?(doid|mondo(id)?|mesh(id|name)?|umls(cui)?|omim(id)?)",
     "predicted_mirna": f"predicted{_MIRNA}|{_MIRNA}predicted",
     "mirna": f"(validated|sponged|target)?{_MIRNA}(validated|sponged?)?",
