@@ -7,6 +7,7 @@ from the bottom up to it. The left halves between two cuts are summed once, as a
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, NamedTuple
 
 import torch
@@ -14,22 +15,22 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import leaky_relu, pad
 
+from cda.gnn.bins import Bins
 from cda.gnn.halves import Halves
 from cda.gnn.kernels import (
-    Runs,
     max_by,
     offsets,
     paired_dots,
     per_head,
     pick,
-    sorted_in_place,
     sparse_product,
     sum_by,
 )
+from cda.gnn.threads import side_by_side
 
 SLOPE = 0.01
 # Heads are taken together up to this many half paths in all: fewer calls, yet arrays that stay in cache.
-CHUNK = 1 << 16
+CHUNK = 1 << 15
 
 
 class Terms(NamedTuple):
@@ -58,13 +59,14 @@ class _Attention(torch.autograd.Function):
         )
         step = max(CHUNK // len(halves.right.row), 1)
         means = stop_vectors.new_empty(halves.targets, len(stop_logits), stop_vectors.shape[1])
-        ctx.chunks = []
-        for first in range(0, len(stop_logits), step):
+
+        def chunk(first: int) -> tuple[slice, Softmax, list[Tensor]] | None:
             heads = slice(first, first + step)
             softmax = Softmax(halves, stem_logits[heads], stop_logits[heads])
             sums = softmax.mean(stem_vectors, stop_vectors, means[:, heads].transpose(0, 1))
-            if learning:
-                ctx.chunks.append((heads, softmax, sums))
+            return (heads, softmax, sums) if learning else None
+
+        ctx.chunks = side_by_side(chunk, range(0, len(stop_logits), step))
         ctx.save_for_backward(stem_vectors, stop_vectors)
         return means
 
@@ -72,57 +74,16 @@ class _Attention(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         stem_vectors, stop_vectors = ctx.saved_tensors
-        total = Terms(
-            torch.zeros_like(stem_vectors),
-            gradient.new_zeros(gradient.shape[1], len(stem_vectors)),
-            torch.zeros_like(stop_vectors),
-            gradient.new_zeros(gradient.shape[1], len(stop_vectors)),
-        )
-        while ctx.chunks:
-            heads, softmax, sums = ctx.chunks.pop()
+        chunks, ctx.chunks = ctx.chunks, None
+
+        def chunk(saved: tuple[slice, Softmax, list[Tensor]]) -> Terms:
+            heads, softmax, sums = saved
             rows = gradient[:, heads].transpose(0, 1).contiguous().flatten(0, 1)
-            into = total._replace(stem_logits=total.stem_logits[heads], stop_logits=total.stop_logits[heads])
-            softmax.add_gradients(rows, sums, stem_vectors, stop_vectors, into)
-        return None, None, *total
+            return softmax.gradients(rows, sums, stem_vectors, stop_vectors)
 
-
-class _Bins:
-    """All halves in one order: by pivot, then by depth. A bin is some left halves and the cuts below them."""
-
-    def __init__(
-        self, left_pivot: Tensor, depth: Tensor, right_pivot: Tensor, cut: Tensor, pivots: int
-    ) -> None:
-        lefts, total = len(depth), len(depth) + len(cut)
-        # One integer holds the pivot, the depth and the half's number, so sorting values gives the order.
-        # Rounding can misplace a half only at the LeakyReLU's corner, where the two branches agree.
-        number_bits = total.bit_length()
-        depth_bits = min(63 - number_bits - pivots.bit_length(), 50)
-        scale = (2**depth_bits - 4) / max(float(depth.max()), 1e-6)
-        keys = torch.cat([depth, cut]).double().mul_(scale).add_(1).clamp_(0, 2**depth_bits - 1).long()
-        keys.add_(torch.cat([left_pivot, right_pivot]), alpha=1 << depth_bits)
-        numbers = torch.arange(total, device=keys.device)
-        keys = sorted_in_place(torch.add(numbers, keys, alpha=1 << number_bits, out=keys))
-        order = keys & (1 << number_bits) - 1
-        pivot = keys.bitwise_right_shift_(number_bits + depth_bits)
-
-        is_left = order < lefts
-        new_pivot = pivot[1:] != pivot[:-1]
-        bins = pad(new_pivot | (is_left[1:] > is_left[:-1]), (1, 0)).cumsum(0)
-        self.left, self.right = torch.empty_like(bins).scatter_(0, order, bins).split([lefts, len(cut)])
-        # A last, empty bin lets every right half read the bin after its own.
-        self.count = int(bins[-1]) + 2
-        pivot_of_bin = pivot.new_full((self.count,), -1).scatter_(0, bins, pivot)
-        self.linked = (pivot_of_bin[1:] == pivot_of_bin[:-1]).to(depth.dtype)
-        self.runs = Runs(self.linked)
-
-        # Each side's own order, by counting: indexing with a mask takes four times as long.
-        seen = is_left.cumsum(0)
-        place = numbers.sub_(seen).add_(lefts)
-        place.addcmul_(seen.sub_(1).sub_(place), is_left.long())
-        self.left_order, right_order = (
-            torch.empty_like(order).scatter_(0, place, order).split([lefts, len(cut)])
-        )
-        self.right_order = right_order.sub_(lefts)
+        stems, stem_logits, stops, stop_logits = zip(*side_by_side(chunk, chunks), strict=True)
+        of_stems, of_stops = reduce(Tensor.add_, stems), reduce(Tensor.add_, stops)
+        return None, None, of_stems, torch.cat(stem_logits), of_stops, torch.cat(stop_logits)
 
 
 @dataclass(frozen=True)
@@ -153,7 +114,7 @@ class Softmax:
         depth, cut = pick(top, left_pivot).sub_(left_logits), pick(top, right_pivot).add_(right_logits)
         best = leaky_relu(max_by(self.target, cut, self.targets), SLOPE)
         shift = pick(best, self.target)
-        self.bins = bins = _Bins(left_pivot, depth, right_pivot, cut, pivots)
+        self.bins = bins = Bins(left_pivot, depth, right_pivot, cut, pivots)
 
         self.branches = []
         for slope, upward in ((1.0, True), (SLOPE, False)):
@@ -173,7 +134,7 @@ class Softmax:
         self.visit_share = self._onto_visits(self.share).view(-1)
 
     def mean(self, stem_vectors: Tensor, stop_vectors: Tensor, out: Tensor) -> list[Tensor]:
-        """Fill `out`, (heads, targets, size), and return each branch's running sums for `add_gradients`."""
+        """Fill `out`, (heads, targets, size), and return each branch's running sums for `gradients`."""
         halves, bins, heads = self.halves, self.bins, self.heads
         starts = per_head(offsets(halves.visit_target, halves.targets), heads, len(halves.visit_target))
         means = sparse_product(starts, per_head(halves.visit_stop, heads, 0), self.visit_share, stop_vectors)
@@ -188,9 +149,9 @@ class Softmax:
         out.copy_(means.view(out.shape))
         return sums
 
-    def add_gradients(
-        self, gradient: Tensor, sums: list[Tensor], stem_vectors: Tensor, stop_vectors: Tensor, into: Terms
-    ) -> None:
+    def gradients(
+        self, gradient: Tensor, sums: list[Tensor], stem_vectors: Tensor, stop_vectors: Tensor
+    ) -> Terms:
         """Carry the gradient of the means, (heads * targets, size), back to the terms.
 
         With g the target's gradient, an instance's logit gets attention * (g . x_i + g . y_j - g . mean).
@@ -214,6 +175,10 @@ class Softmax:
         stem_starts = per_head(offsets(halves.left.row, len(stem_vectors)), heads, len(halves.left.row))
         targets, right_starts = pick(self.target, bins.right_order), offsets(bins.right, bins.count)
         of_left, of_right = gradient.new_zeros(len(bins.left)), torch.zeros_like(excess)
+        of_stems, of_stem_logits = (
+            torch.zeros_like(stem_vectors),
+            gradient.new_zeros(heads, len(stem_vectors)),
+        )
         for branch, along_stem in zip(self.branches, along_stems, strict=True):
             weighted = excess * branch.right
             of_right.add_(along_stem.addcmul_(weighted, branch.reached), alpha=branch.slope)
@@ -225,18 +190,19 @@ class Softmax:
             vectors = sparse_product(stem_starts, bins.left, branch.left, vectors).view(
                 heads, *stem_vectors.shape
             )
-            for each in vectors:
-                into.stem_vectors.add_(each)
-            into.stem_logits.add_(vectors.mul_(stem_vectors).sum(2), alpha=branch.slope)
-        into.stem_logits.scatter_add_(1, halves.left.row.expand(heads, -1), of_left.view(heads, -1))
-        into.stop_logits.scatter_add_(1, halves.visit_stop.expand(heads, -1), self._onto_visits(of_right))
+            reduce(Tensor.add_, vectors, of_stems)
+            of_stem_logits.add_(vectors.mul_(stem_vectors).sum(2), alpha=branch.slope)
+        of_stem_logits.scatter_add_(1, halves.left.row.expand(heads, -1), of_left.view(heads, -1))
+        of_stop_logits = gradient.new_zeros(heads, len(stop_vectors))
+        of_stop_logits.scatter_add_(1, halves.visit_stop.expand(heads, -1), self._onto_visits(of_right))
 
         # Heads share the stops' vectors, so each stop's row takes its visits in every head.
         by_stop = per_head(halves.visits_by_stop, heads, len(halves.visit_stop)).view(heads, -1).T.flatten()
         starts = offsets(halves.visit_stop, len(stop_vectors)) * heads
-        into.stop_vectors.add_(
-            sparse_product(starts, pick(visit_target, by_stop), pick(self.visit_share, by_stop), gradient)
+        of_stops = sparse_product(
+            starts, pick(visit_target, by_stop), pick(self.visit_share, by_stop), gradient
         )
+        return Terms(of_stems, of_stem_logits, of_stops, of_stop_logits)
 
     def _onto_visits(self, of_halves: Tensor) -> Tensor:
         total = of_halves.new_zeros(self.heads, len(self.halves.visit_stop))

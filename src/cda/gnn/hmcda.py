@@ -10,6 +10,7 @@ from cda.errors import InputError, NotEnoughDataError
 from cda.gnn.instances import instance_arrays
 from cda.gnn.network import Network
 from cda.gnn.pairs import Pairs
+from cda.gnn.threads import coarse_threads
 from cda.gnn.trainer import Trainer, carve_validation
 from cda.gnn.training import require_finite, to_numpy, torch_device
 from cda.gnn.views import Views, usable_part
@@ -55,14 +56,15 @@ class Hmcda(Model):
         usable = usable_part(snapshot, self.jaccard, self.predicted)
         if not usable.metapaths:
             raise NotEnoughDataError(
-                "None of HMCDA's metapaths has an instance. Add cdc and dcd to --metapaths: they need only associations."
+                "None of HMCDA's metapaths has an instance. "
+                "Add cdc and dcd to --metapaths: they need only associations."
             )
         require_memory(self.memory_needed(usable), "Training HMCDA", self._advice(usable))
-        views, notes = (
-            Views(usable, self.hide == "evidence", self.predicted, place),
-            self._notes(snapshot, usable),
-        )
+        with coarse_threads(place):
+            views = Views(usable, self.hide == "evidence", self.predicted, place)
+            return self._fit(views, pairs, seed, self._notes(snapshot, usable))
 
+    def _fit(self, views: Views, pairs: Pairs, seed: int, notes: list[str]) -> FactorScorer:
         epochs, validation_auc = self.epochs, None
         if validation := carve_validation(pairs, self.validation, np.random.default_rng([seed, 1])):
             epochs, validation_auc = Trainer(self, views, pairs, seed).choose_epochs(validation)
@@ -82,7 +84,7 @@ class Hmcda(Model):
             for half in metapath.left, metapath.right:
                 walks = snapshot.half_paths[half].nodes
                 halves += len(walks)
-                nodes += sum(np.count_nonzero(np.bincount(column)) for column in walks.T)
+                nodes += sum(int(np.count_nonzero(np.bincount(column))) for column in walks.T)
         draws = len(snapshot.edges[ASSOCIATED]) * (1 + self.negatives) * self.targets
         per_half = 300 + 60 * self.heads + 4 * self.size * (self.heads + 1) / 2
         return (
@@ -107,8 +109,8 @@ class Hmcda(Model):
 
     def _notes(self, given: Snapshot, usable: Snapshot) -> list[str]:
         notes = [
-            f"HMCDA left out {each}: hmcda.jaccard={self.jaccard} and hmcda.predicted={str(self.predicted).lower()} "
-            "leave it no instance."
+            f"HMCDA left out {each}: hmcda.jaccard={self.jaccard} and "
+            f"hmcda.predicted={str(self.predicted).lower()} leave it no instance."
             for each in given.metapaths
             if each not in usable.metapaths and given.instance_count(each)
         ]

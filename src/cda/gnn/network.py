@@ -53,7 +53,8 @@ class Network(nn.Module):
         # Equations 4 and 5.
         means = elu(attend(halves, self.terms(halves, content)), inplace=True).flatten(1)
         rows = means.split([len(part.targets) for part in halves.parts])
-        embeddings, weights = {}, {}
+        embeddings = {}
+        weights: dict[str, Tensor] = {}
         for letter in SCORED:
             own = [
                 (part, each)

@@ -19,8 +19,9 @@ class Pairs:
         self._unknown = len(circrnas) * len(diseases) - len(self)
         if not len(self) or not self._unknown:
             raise NotEnoughDataError(
-                f"{title} needs both associated and unknown pairs, and this graph has {len(self)} associations "
-                f"among {len(circrnas)} circRNAs and {len(diseases)} diseases. Ingest {ASSOCIATED.supplied_by}."
+                f"{title} needs both associated and unknown pairs, and this graph has {len(self)} "
+                f"associations among {len(circrnas)} circRNAs and {len(diseases)} diseases. "
+                f"Ingest {ASSOCIATED.supplied_by}."
             )
         self._cells = self.circrnas * self._width + self.diseases
 

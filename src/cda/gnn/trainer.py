@@ -36,7 +36,7 @@ class Validation:
 
 
 def carve_validation(pairs: Pairs, share: float, rng: np.random.Generator) -> Validation | None:
-    """Hold out a share of the pairs whose circRNA and disease keep another: such pairs are what users rank."""
+    """Hold out a share of the pairs whose circRNA and disease keep another, as candidates do."""
 
     def with_others(among: Mask, fewest: int) -> Mask:
         circrnas, diseases = (
