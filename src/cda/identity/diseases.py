@@ -187,7 +187,9 @@ class Diseases:
         """
         rows = self._store.get(EVIDENCE, "circrna", "disease", "numbered")
         cells = rows.loc[(rows["circrna"] != "") & ~rows["numbered"], "disease"].drop_duplicates()
-        names = {name for cell in values(cells) for name in _names(cell)} if self._ontology.names else set()
+        names = (
+            {name for cell in values(cells) for name in _names(cell)} if self._ontology.is_loaded else set()
+        )
         unlisted = {
             plain_id(name) for name, match in self._by_reference_tables(names).items() if not match.id
         }

@@ -88,18 +88,32 @@ class Ontology:
     def canonical(self, term: str) -> str:
         return self._equivalent.get(term, term)
 
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self._labels)
+
+    @cached_property
+    def _borrowed(self) -> dict[str, str]:
+        """Mondo's names for the DOIDs that no loaded Disease Ontology lists."""
+        pairs = self._equivalent.items()
+        return {
+            doid: self._labels[mondo]
+            for mondo, doid in sorted(each for each in pairs if each[1] not in self._labels)
+        }
+
     @cached_property
     def names(self) -> dict[str, str]:
-        """Every term's ID and name. Disease Ontology's name comes before Mondo's."""
-        borrowed = {doid: self._labels[mondo] for mondo, doid in self._equivalent.items()}
-        return borrowed | {term: name for term, name in self._labels.items() if term not in self._equivalent}
+        """Every term's ID and name."""
+        return self._borrowed | {
+            term: name for term, name in self._labels.items() if term not in self._equivalent
+        }
 
     def label(self, term: str) -> str:
         """In the term's own ontology."""
         return self._labels[term]
 
     def name(self, term: str) -> str | None:
-        return self._labels.get(term) or self.names.get(term)
+        return self._labels.get(term) or self._borrowed.get(term)
 
     @cached_property
     def _synonyms(self) -> pd.DataFrame:
@@ -180,7 +194,7 @@ class Ontology:
         members = self._members(ids)
         found = self._gather(self._references[["id", "xref"]], members)
         for term, chosen in members.items():
-            if term in self.names or term in self._labels:
+            if self.name(term):
                 found[chosen].add(term)
         return found
 

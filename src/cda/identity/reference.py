@@ -12,6 +12,7 @@ import pandas as pd
 from cda.identity.catalogue import one_row_each
 from cda.identity.circrna_names import PLAIN_ID
 from cda.identity.claims import read_claims
+from cda.identity.disease_names import word_orders
 from cda.identity.resolvers import Resolvers
 from cda.identity.store import among, records, values
 from cda.schema import HUMAN, Kind
@@ -121,7 +122,10 @@ class References:
         ]
         matches = self._resolvers.diseases.listed(name for _, name in titles)
         for curie, name in titles:
-            diseases[curie].add(matches[name])
+            if ontology.name(matches[name]):
+                diseases[curie].add(matches[name])
+        for curie, name in [title for title in titles if not diseases[title[0]]]:
+            diseases[curie] |= set(word_orders(name)[:2])  # the IDs that a node with no term may have
         return diseases
 
     def _phenotype_similarity(self) -> pd.DataFrame:
