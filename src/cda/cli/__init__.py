@@ -3,7 +3,7 @@
 import os
 import sys
 
-from cda.cli import data, exchange, models, server  # noqa: F401  (importing them registers their commands)
+from cda.cli import data, exchange, explain, models, server  # noqa: F401  (importing them registers their commands)
 from cda.cli.common import app
 from cda.errors import CdaError
 from cda.progress import log, verbose

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 from cda.errors import InputError, ServerError
 from cda.progress import log
+from cda.server import guide
 from cda.server.address import LOOPBACK
 from cda.server.process import Ports
 from cda.server.release import Release
@@ -81,6 +82,7 @@ def neo4j_conf(release: Release, ports: Ports) -> str:
         "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; "
         f"object-src 'none'; frame-ancestors 'none'; connect-src 'self' ws://{bolt}"
     )
+    ours = f"http://{http}/{guide.FOLDER}"
     lines = [
         "# cda writes this file anew at every start.",
         f"server.default_listen_address={LOOPBACK}",
@@ -96,6 +98,8 @@ def neo4j_conf(release: Release, ports: Ports) -> str:
         "server.bolt.telemetry.enabled=false",
         "dbms.security.allow_csv_import_from_file_urls=false",
         f"dbms.security.http_static_content_security_policy_header={policy}",
+        f"browser.remote_content_hostname_whitelist={LOOPBACK}",
+        f"browser.post_connect_cmd=style {ours}/{guide.STYLE}; guide {ours}/{guide.GUIDE}",
         *release.settings,
     ]
     return "\n".join(lines) + "\n"

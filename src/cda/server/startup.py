@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cda.errors import ServerError
 from cda.progress import log, task
-from cda.server import jars, java, process
+from cda.server import guide, jars, java, process
 from cda.server.address import LOOPBACK, USERNAME
 from cda.server.files import Folder, write_private
 from cda.server.process import Ports, ServerProcess
@@ -48,6 +48,7 @@ def _launch(folder: Folder, release: Release, settings: Mapping[str, str]) -> Se
     log.info("Starting Neo4j %s in %s.", release.version, folder.path)
     for path in (folder.conf, folder.log):
         path.parent.mkdir(exist_ok=True)
+    guide.extend_browser(installed, folder.browser)
     for _ in range(_ATTEMPTS):
         ports = choose_ports(settings)
         write_private(folder.conf, neo4j_conf(release, ports))

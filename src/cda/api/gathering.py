@@ -1,0 +1,74 @@
+"""Gather what explains some circRNAs in one disease, for `explain` and for `report`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import pandas as pd
+
+from cda import schema
+from cda.api.context import View
+from cda.cypher.paths import PathReader
+from cda.report.edges import Edge, Node, read_support
+from cda.report.explanation import Explanation, Explanations
+from cda.report.paths import find_paths
+from cda.report.sponges import SpongeAnalysis
+from cda.schema import Kind
+from cda.shortlist.knowledge import KNOWN_NAMES, Known, PoolKnowledge
+from cda.shortlist.pool import Pool
+
+Names = Callable[[Kind, Sequence[str]], dict[str, str]]
+
+
+def gather(
+    view: View, reader: PathReader, names: Names, pool: Pool, disease: Node, mirnas: int | None, targets: int
+) -> Explanations:
+    """Only the first `mirnas` of each circRNA's miRNAs get their sources, and up to `targets` targets."""
+    ids = pool.ids.tolist()
+    paths = find_paths(reader, ids, disease.id)
+    sequences = {each: found for each in ids if (found := view.identity.sequence(Kind.CIRCRNA, each))}
+    subtypes = view.identity.disease_relatives(disease.id)[1] - {disease.id}
+    analysis = SpongeAnalysis(
+        reader, disease.id, subtypes, sequences, _mirna_sequences(view) if sequences else {}
+    )
+    sponges = analysis.of(ids, mirnas, targets)
+    findings = dict(zip(ids, _findings(view, pool, disease.id), strict=True))
+
+    edges = {edge for each in findings.values() for _, edge in each}
+    edges |= {edge for each in paths.values() for path in each.strongest for edge in path.edges}
+    edges |= {edge for each in sponges.values() for mirna in each.mirnas[:mirnas] for edge in mirna.edges}
+    named = named_nodes(names, (node for edge in edges for node in edge.nodes))
+    named |= {Node(Kind.CIRCRNA, id_): name for id_, name in pool.circrnas["name"].items()}
+    explained = {each: Explanation(findings[each], paths[each], sponges[each]) for each in ids}
+    return Explanations(disease, explained, read_support(reader, edges), named)
+
+
+def named_nodes(names: Names, nodes: Iterable[Node]) -> dict[Node, str]:
+    distinct = set(nodes)
+    return {
+        Node(kind, id_): name
+        for kind in Kind
+        if (ids := [node.id for node in distinct if node.kind is kind])
+        for id_, name in names(kind, ids).items()
+    }
+
+
+def _findings(view: View, pool: Pool, disease: str) -> Iterator[list[tuple[str, Edge]]]:
+    indexed = PoolKnowledge(view.knowledge, pool)
+    for entry, status in enumerate(indexed.of(disease)):
+        yield [
+            (KNOWN_NAMES[each], Edge(schema.NOT_ASSOCIATED if negative else schema.ASSOCIATED, circrna, to))
+            for each in reversed(Known)
+            if each == status != Known.NO or (Known.NO < each < status and each != Known.SAME_GENE)
+            for circrna, to, negative in _cells(indexed.grounds(entry, disease, each))
+        ]
+
+
+def _cells(findings: pd.DataFrame) -> list[list]:
+    return findings[["circrna", "disease", "negative"]].to_numpy().tolist()
+
+
+def _mirna_sequences(view: View) -> dict[str, str]:
+    """All the human ones at once: `Identity.sequence` searches the table for each."""
+    table = view.tables.get("sequences", ["kind", "name", "sequence"])
+    table = table[(table["kind"] == Kind.MIRNA.value) & table["name"].str.match("hsa-|mir|let", case=False)]
+    ids = view.identity.resolve(Kind.MIRNA, table["name"].tolist())["id"].tolist()
+    return dict(zip(ids, table["sequence"].str.upper().str.replace("U", "T").tolist(), strict=True))

@@ -1,0 +1,1 @@
+"""Why a candidate stands where it does: supporting paths, the sponge analysis, and the HTML report."""
