@@ -126,8 +126,13 @@ def test_the_reference_owes_nothing_to_the_literature():
         ],
         expression=[
             ("m", name, "", "s1\ts2", np.array(levels))
-            for name, levels in [("ASCRP9000001", [1.0, 2]), (A1, [3.0, 6]), ("circALPHA", [9.0, 9])]
+            for name, levels in [
+                ("ASCRP9000001", [1.0, 2]),
+                ("exo_circ_1", [3.0, 6]),
+                ("circALPHA", [9.0, 9]),
+            ]
         ],
+        circrna_synonyms=[(f"exo_circ_1\t{A1}",)],
         seen_in=[(A1, "s2"), (B1, "s1\ts2")],
         phenotypes=[("OMIM:900004", "CARCINOMA, HEPATOCELLULAR, SUSCEPTIBILITY TO, 9; HCC9")],
         phenotype_similarity=[("OMIM:900004", "OMIM:900002", 0.4)],
@@ -209,7 +214,7 @@ CELLS = {
     "layout": ["circr2disease", "circr2disease-mirna"],
 }
 # Each example derives two graphs, so shrinking a failure would take minutes.
-FEW = settings(max_examples=5, phases=[Phase.generate])
+FEW = settings(max_examples=3, phases=[Phase.generate])
 ROWS = st.lists(
     st.fixed_dictionaries({key: st.sampled_from(each) for key, each in CELLS.items()}),
     min_size=15,

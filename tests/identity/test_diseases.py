@@ -25,6 +25,8 @@ from tests.identity.worlds import (
         ("hcc", "DOID:4"),
         ("umls:C9000004", "DOID:4"),
         ("MESH:D900005", "DOID:5"),
+        ("C9000004", "DOID:4"),
+        ("d900005", "DOID:5"),
         ("DOID:6", "DOID:5"),
         ("Sprocket's ague", "DOID:5"),
         ("WART", "DOID:5"),

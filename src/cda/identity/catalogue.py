@@ -1,7 +1,7 @@
 """What the circRNA reference tables say: circBank's catalogue, Arraystar's probes and circBase's old IDs."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from cda.identity.store import Store, records, values
 from cda.identity.text import most_used
 from cda.schema import HUMAN
 
+_EXORBASE = "exo_circ_"
 _LOCUS = ("circrna", "chrom", "start", "end", "strand", "host_gene")
 
 
@@ -205,6 +206,17 @@ class Catalogue:
             (probe.lower(), circrna) for probe, circrna in records(self.probes[["probe", "circrna"]])
         )
 
+    def synonyms(self, exorbase: bool = False) -> Iterator[tuple[str, str]]:
+        """Each line's first name and its others. exoRBase's tens of thousands are only ever looked up."""
+        lines = self._store.get("circrna_synonyms", "names")["names"]
+        for line in values(lines[lines.str.startswith(_EXORBASE) == exorbase]):
+            first, _, others = line.partition("\t")
+            yield first, others.replace("\t", ";")
+
+    @cached_property
+    def _exorbase_ids(self) -> dict[str, str]:
+        return _unique(pair for pair in self.synonyms(exorbase=True) if PLAIN_ID.fullmatch(pair[1]))
+
     def by_name(self, name: Name, other_scheme: bool = False) -> Match | None:
         """The circRNA that a table lists under this name or, for six digits, under the other scheme's."""
         if name.species != HUMAN:
@@ -217,6 +229,8 @@ class Catalogue:
                 found, rule = self._old_ids.get(f"hsa_circ_{name.id[-6:]}"), "old circBase ID"
         elif other_scheme:
             return None
+        elif name.id.startswith(_EXORBASE):
+            found, rule = self._exorbase_ids.get(name.id), "exoRBase ID"
         elif name.scheme == Scheme.OTHER and name.id in self._old_ids:
             found, rule = self._old_ids[name.id], "circBase name"
         elif name.scheme == Scheme.OTHER and name.id[-1].isdigit():

@@ -22,7 +22,7 @@ MIRNA_TABLE = "circr2disease-mirna"
 AGREED = "the rows agree"
 AGREEMENT = 0.8  # of the papers that identify a name: one slip in five does not split circHIPK3
 _ELSEWHERE, _NO_PAPER = "another position", "no paper"
-_SERIAL = re.compile(r"ascrp\d+|circ.+_\d{3}")  # a probe or a circBank ID
+_SERIAL = re.compile(r"ascrp\d+|exo_circ_\d+|circ.+_\d{3}")  # a probe, exoRBase or circBank ID
 
 Votes = dict[str, dict[str, set[str]]]  # name, then ID, then who says so
 
@@ -74,9 +74,8 @@ class CircRNAs:
             )
             for claim in read_claims(*columns)
         ]
-        for (line,) in self._store.rows("circrna_synonyms", "names"):
-            first, _, others = line.partition("\t")
-            found += map(Entry, read_claims(first, others.replace("\t", ";")))
+        for first, others in self._catalogue.synonyms():
+            found += map(Entry, read_claims(first, others))
         return found
 
     def _aliased(self, claim: Claim) -> Name | None:

@@ -14,6 +14,7 @@ _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and 
 _ABBREVIATED = re.compile(r"(?<=[a-z\d]) ?\([a-z]{0,2}[A-Z][A-Za-z\d-]{1,7}\)$| \[unspecific\]$")
 _LETTERS, _POSSESSIVE, _NON = map(re.compile, (r"(?:[^\W_]|\+)+", r"'s\b", r"\bnon ?(?=[a-z]{4})"))
 _CURIE = re.compile(r"([a-z_]{2,8}?) ?[:_]? ?([cd]?\d{1,9})", re.IGNORECASE | re.ASCII)
+_BARE_ID = re.compile(r"(?P<UMLS>C\d{7})|(?P<MESH>[CD]\d{6}(?:\d{3})?)", re.ASCII)
 _PREFIXES = {"UMLS_CUI": "UMLS", "MIM": "OMIM", "MSH": "MESH", "DO": "DOID"}
 XREF_PREFIXES = ("DOID", "MONDO", "MESH", "UMLS", "OMIM")
 _MOST_WORDS = 12
@@ -100,7 +101,9 @@ def normal_disease(name: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def read_curie(text: str) -> str | None:
-    """umls:C0019202, MIM100050 and DOID_684, as the ontologies write them."""
+    """umls:C0019202, C0019202, MIM100050 and DOID_684, as the ontologies write them."""
+    if bare := _BARE_ID.fullmatch(text.strip().upper()):
+        return f"{bare.lastgroup}:{bare[0]}"
     if (found := _CURIE.fullmatch(text.strip())) is None:
         return None
     prefix = _PREFIXES.get(found[1].upper(), found[1].upper())
