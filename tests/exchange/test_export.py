@@ -156,7 +156,8 @@ def test_graphml_and_pyg_hold_the_graph_in_the_database(exports):
 
     network = nx.read_graphml(exports / "with" / "graphml")
     stored = api.query(
-        "MATCH (a)-[r]->(b) WHERE r.cda_digest IS NOT NULL RETURN a.name, type(r), b.name, coalesce(r.score, 0.0)"
+        "MATCH (a)-[r]->(b) WHERE r.cda_digest IS NOT NULL "
+        "RETURN a.name, type(r), b.name, coalesce(r.score, 0.0)"
     )
     names = dict(network.nodes(data="name"))
     found = [

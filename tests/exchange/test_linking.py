@@ -111,12 +111,17 @@ def add_primekg_under_one_label():
     return add_primekg("Node", "Node")
 
 
+def test_a_number_of_another_source_is_no_match():
+    add("Node", {"node_id": "1056", "node_source": "HPO"}, {"node_index": 1056, "node_source": "MONDO"})
+    assert counts("Node", "node_id", "disease") == [0, 0, 1]
+    assert counts("Node", "node_index", "disease") == [0, 1, 0]
+
+
 def add_biolink():
-    cypher(
-        """CREATE (:`biolink:Disease`:`biolink:NamedThing` {tag: 0, id: 'MONDO:0001056', xref: ['DOID:10534']}),
-        (:`biolink:Gene`:`biolink:NamedThing` {tag: 1, id: 'HGNC:11998', symbol: 'TP53', in_taxon: 'NCBITaxon:9606'}),
-        (:`biolink:Gene`:`biolink:NamedThing` {tag: 2, id: 'RGD:1', symbol: 'Tp53', in_taxon: 'NCBITaxon:10116'})"""
-    )
+    add("biolink:Disease", {"id": "MONDO:0001056", "xref": ["DOID:10534"]})
+    add("biolink:Gene", {"tag": 1, "id": "HGNC:11998", "symbol": "TP53", "in_taxon": "NCBITaxon:9606"})
+    add("biolink:Gene", {"tag": 2, "id": "RGD:1", "symbol": "Tp53", "in_taxon": "NCBITaxon:10116"})
+    cypher("MATCH (n) WHERE n.tag IS NOT NULL SET n:`biolink:NamedThing`")
     return [(BLIGHT, 0), ("TP53", 1)]
 
 

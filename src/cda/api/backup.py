@@ -36,9 +36,8 @@ def db_load(file: FilePath, *, overwrite: bool = False) -> pd.DataFrame:
     def work(view: View) -> None:
         if not overwrite and not _is_empty(view):
             raise InputError(
-                f"The database already holds cda's data (sources: {len(view.sources)}, runs: {len(view.runs)}, "
-                f"link rules: {len(list_rules(view.transaction))}). Add --overwrite to replace it; "
-                "`cda db dump` would keep a copy first."
+                "The database already holds cda's sources, runs or link rules. Add --overwrite to replace "
+                "them; `cda db dump` would keep a copy first."
             )
         _restore(view, dump)
 

@@ -125,7 +125,8 @@ def _apply(view: View, rule: Rule, dry_run: bool) -> _Outcome:
     transaction = view.transaction
     if rule.label not in (labels := links.foreign_labels(transaction)):
         raise InputError(
-            f"None of your own nodes has the label '{rule.label}'. Their labels are: {', '.join(labels) or 'none'}."
+            f"None of your own nodes has the label '{rule.label}'. "
+            f"Their labels are: {', '.join(labels) or 'none'}."
         )
     usable = rule.property and "\0" not in rule.property
     if not usable or not (outcome := _Linker(view, rule.kind).match(rule)).nodes:

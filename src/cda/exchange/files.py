@@ -33,7 +33,7 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[Path]:
 
 @contextmanager
 def whole_files(folder: Path, *names: str) -> Iterator[list[Path]]:
-    """The same for several files, in a folder that is made if need be. None is replaced until all are written."""
+    """The same for several, in a folder that is made if need be. None is replaced until all are written."""
     is_new = not folder.exists()
     folder.mkdir(exist_ok=True)
     try:

@@ -135,7 +135,9 @@ class Matcher:
         if strength is Strength.BARE_NUMBER:
             if (named := self._meant.get(node.name, ("", ""))[0]) in ours:
                 return verdict(named, "number and name")
-            return None if named else verdict("", "a bare number: say what it is with --namespace")
+            if named or node.source:  # it is another entity, or in a namespace that is not ours
+                return None
+            return verdict("", "a bare number: say what it is with --namespace")
         # A group is one node that stands for all its members, of which only some need be ours.
         grouped = len(node.values) == 1 and len(bare_numbers(node.values[0])) > 1
         if len(rivals := ours if grouped else ids) > 1:

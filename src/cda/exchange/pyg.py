@@ -1,4 +1,4 @@
-"""The human evidence graph as PyTorch Geometric's `HeteroData`. It is for training, so it has no prediction."""
+"""The human evidence graph as PyTorch Geometric's `HeteroData`. It is for training: no predictions."""
 
 from dataclasses import replace
 from pathlib import Path
