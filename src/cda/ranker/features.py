@@ -1,75 +1,57 @@
-"""From the evidence that a snapshot shows to the parts of each feature."""
+"""What each feature means, and where in the model it counts."""
 
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
-
-from cda.evaluate.protocols import pair_citations
-from cda.graph import Floats, Snapshot
-from cda.ranker.space import Space
-from cda.ranker.table import NO_GENE
-from cda.schema import ASSOCIATED, GENE_IN_DISEASE, MIRNA_IN_DISEASE, SPONGES, Kind, Relation
-
-Matrix = sparse.csr_array
+from dataclasses import dataclass
+from enum import Flag, auto
 
 
-def feature_parts(snapshot: Snapshot, space: Space) -> dict[str, NDArray[Any]]:
-    host, parts = space.hosts(snapshot), dict(space.traits)
-    sizes = {
-        Kind.CIRCRNA: len(space.circrnas),
-        Kind.GENE: len(space.genes),
-        Kind.DISEASE: len(space.diseases),
-        Kind.MIRNA: snapshot.size(Kind.MIRNA),
-    }
-    places = space.places | {Kind.MIRNA: np.arange(sizes[Kind.MIRNA])}
-
-    def matrix(relation: Relation, weights: Floats | None = None) -> Matrix:
-        edges = snapshot.edges[relation]
-        cells = places[relation.start][edges.start], places[relation.end][edges.end]
-        values = edges.weight if weights is None else weights
-        return Matrix((values, cells), (sizes[relation.start], sizes[relation.end]))
-
-    def product(name: str, right: Matrix, own: Matrix | None = None, gene: Matrix | None = None) -> None:
-        width = right.shape[1]
-        blocks = (gene, sizes[Kind.GENE]), (own, sizes[Kind.CIRCRNA])
-        left = sparse.vstack(
-            [Matrix((rows, width)) if each is None else each for each, rows in blocks]
-        ).tocsr()
-        for side, each in ("left", left), ("right", right.tocsr()):
-            each.sum_duplicates()
-            entries = each.tocoo()
-            parts[f"{name}/{side}"] = np.stack(entries.coords).astype(np.int32)
-            parts[f"{name}/{side}_values"] = entries.data.astype(np.float32)
-
-    pairs, edges = matrix(ASSOCIATED), snapshot.edges[ASSOCIATED]
-    cited, pmids = pair_citations(snapshot)
-    _, paper, listed = np.unique(pmids, return_inverse=True, return_counts=True)
-    focus = matrix(ASSOCIATED, np.bincount(cited, 1 / listed[paper], len(edges)).astype(float))
-    degree = pairs.sum(axis=1)
-    hosted = np.flatnonzero((degree > 0) & (host != NO_GENE))
-    isoforms = Matrix((np.ones(len(hosted)), (host[hosted], hosted)), (sizes[Kind.GENE], len(host)))
-    own = sparse.diags_array((host != NO_GENE).astype(float))
-    parts["studied/circrna"] = degree > 0
-    parts["uncatalogued/circrna"] = (degree > 0) & ~space.catalogued
-    parts["diseases/circrna"] = degree.astype(np.float32)
-    parts["papers/circrna"] = focus.sum(axis=1).astype(np.float32)
-    parts["sibling_papers/gene"] = (isoforms @ focus.sum(axis=1)).astype(np.float32)
-    parts["sibling_papers/circrna"] = -(own @ focus.sum(axis=1)).astype(np.float32)
-    parts["disease_circrnas/disease"] = pairs.sum(axis=0).astype(np.float32)
-
-    damped = _damped(pairs)
-    shared = (damped.T @ damped).tocsr()
-    shared = shared - sparse.diags_array(shared.diagonal())
-    product("shared_circrnas", 10 * shared, own=pairs)
-    product("sibling_in_disease", sparse.eye_array(pairs.shape[1]), own=-own @ pairs, gene=isoforms @ pairs)
-    product("shared_mirnas", 10 * _damped(matrix(MIRNA_IN_DISEASE)).T, own=_damped(matrix(SPONGES)))
-    product("host_in_disease", sparse.eye_array(pairs.shape[1]), gene=matrix(GENE_IN_DISEASE))
-    product("related_diseases", space.lineage, own=pairs @ space.lineage)
-    return parts | {"host": host, "genes": space.genes.to_numpy(dtype=str)}
+class Stage(Flag):
+    PROFILE = auto()  # which unstudied circRNA a disease's next paper is about
+    RECORD = auto()  # which studied one
+    DISEASE = auto()  # which disease a circRNA's next paper is about
 
 
-def _damped(matrix: Matrix) -> Matrix:
-    rows, columns = (sparse.diags_array(np.maximum(matrix.sum(axis=axis), 1) ** -0.5) for axis in (1, 0))
-    return (rows @ matrix @ columns).tocsr()
+@dataclass(frozen=True)
+class Feature:
+    """Columns named NAME:DETAIL belong to feature NAME, and are shown as one with it."""
+
+    stages: Stage
+    description: str
+    rising: bool = True  # more of it never lowers a score, however little there is to learn from
+    prior: float = 0.0  # the weight that its first column shrinks towards
+
+
+_PROFILE, _RECORD, _DISEASE = Stage
+_BOTH = _PROFILE | _RECORD
+FEATURES = {
+    "on_array": Feature(_PROFILE, "The Arraystar array has a probe for it (1 yes, 0 no)"),
+    "samples": Feature(_PROFILE, "circBase samples in which it was seen; which ones also counts", False),
+    "expression": Feature(_PROFILE, "Its expression, from 0 (lowest or not measured) to 1 (highest)", False),
+    "length": Feature(_PROFILE, "Spliced length in bases; a typical one where it is unknown", False),
+    "flanks": Feature(
+        _PROFILE, "Kilobases to the nearest splice site upstream; downstream also counts", False
+    ),
+    "isoforms_ahead": Feature(_PROFILE, "circRNAs of its host gene that are detected more widely", False),
+    "host_diseases": Feature(_PROFILE, "Diseases in which its host gene is implicated"),
+    "host_mirnas": Feature(_PROFILE, "miRNAs shown to target its host gene"),
+    "host_in_disease": Feature(_BOTH, "Its host gene is implicated in this disease (1 yes, 0 no)"),
+    "siblings": Feature(_BOTH, "Other circRNAs of its host gene that have a disease"),
+    "siblings_in_disease": Feature(_BOTH, "Other circRNAs of its host gene reported in this disease"),
+    "siblings_related": Feature(
+        _RECORD, "Closeness in the ontology to the diseases of its host gene's other circRNAs (1 is usual)"
+    ),
+    "papers": Feature(_RECORD, "Its papers, each shared among the associations that it reports", prior=0.5),
+    "uncatalogued": Feature(
+        _RECORD, "Studied under a name that the catalogue lacks, so little else is known of it", False
+    ),
+    "related_diseases": Feature(_RECORD, "Closeness in the ontology to its known diseases (1 is usual)"),
+    "similar_names": Feature(_RECORD, "Words shared with the names of its known diseases (1 is usual)"),
+    "similar_diseases": Feature(_RECORD, "Genes or symptoms shared with its known diseases (1 is usual)"),
+    "shared_circrnas": Feature(_RECORD, "circRNAs shared with its known diseases (1 is usual)"),
+    "shared_mirnas": Feature(_RECORD, "Its miRNAs that are implicated in this disease (1 is usual)"),
+    "disease_circrnas": Feature(_RECORD | _DISEASE, "circRNAs already reported in this disease", False),
+    "disease_papers": Feature(_DISEASE, "circRNA papers on this disease; later ones count more", prior=0.5),
+}
+
+
+def feature_of(column: str) -> str:
+    return column.partition(":")[0]

@@ -1,6 +1,8 @@
 """The circRNAs, host genes and diseases that one fit can score, and the reference facts about them."""
 
+import re
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -9,10 +11,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from cda.graph import Ints, Mask, Snapshot, mask_of
+from cda.ranker.table import Parts
 from cda.ranker.traits import reference_traits
 from cda.schema import HOST_GENE, SUBCLASS, Kind
 
-_DECAY_PER_LEVEL = 0.5
+_STEM = 6  # letters, so that pancreas meets pancreatic
 
 
 @dataclass(frozen=True)
@@ -20,13 +23,16 @@ class Space:
     """Each list of IDs is sorted, so that a node which only hidden evidence names shifts nothing's order."""
 
     circrnas: pd.Index
-    genes: pd.Index
+    gene_ids: NDArray[np.str_]
     diseases: pd.Index
     places: dict[Kind, Ints]  # of the snapshot's nodes in those lists; -1 where absent
+    sizes: dict[Kind, int]
     catalogued: Mask
     catalogue_host: Ints
-    traits: dict[str, NDArray[Any]]
-    lineage: sparse.csr_array  # diseases by diseases: 1 for itself, halved for each level up to an ancestor
+    traits: Parts
+    lineage: sparse.csr_array  # diseases by diseases: 1 for itself and for each ancestor
+    words: sparse.csr_array  # diseases by the word stems in their names
+    phenotypes: sparse.csr_array  # diseases by diseases
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
@@ -40,7 +46,12 @@ class Space:
         genes = _sorted([""], hosts, ids[Kind.GENE])
         parents = reference.term_parents
         diseases = _sorted(ids[Kind.DISEASE], reference.terms["id"], parents["id"], parents["parent"])
-        lists = {Kind.CIRCRNA: circrnas, Kind.GENE: genes, Kind.DISEASE: diseases}
+        lists = {
+            Kind.CIRCRNA: circrnas,
+            Kind.GENE: genes,
+            Kind.DISEASE: diseases,
+            Kind.MIRNA: ids[Kind.MIRNA],
+        }
         places = {kind: each.get_indexer(ids[kind]) for kind, each in lists.items()}
 
         listed = circrnas.get_indexer(catalogue.index)
@@ -53,7 +64,25 @@ class Space:
             len(diseases),
         )
         traits = reference_traits(reference, circrnas, host, len(genes))
-        return cls(circrnas, genes, diseases, places, mask_of(listed, len(circrnas)), host, traits, lineage)
+        similar = reference.phenotype_similarity
+        ends = [diseases.get_indexer(pd.Index(similar[end])) for end in ("first", "second")]
+        kept = (ends[0] >= 0) & (ends[1] >= 0)
+        phenotypes = sparse.csr_array(
+            (similar["score"].to_numpy(float)[kept], (ends[0][kept], ends[1][kept])), lineage.shape
+        )
+        return cls(
+            circrnas,
+            genes.to_numpy(dtype=str),
+            diseases,
+            places,
+            {kind: len(each) for kind, each in lists.items()},
+            mask_of(listed, len(circrnas)),
+            host,
+            traits,
+            lineage,
+            _words(diseases, reference.terms),
+            phenotypes + phenotypes.T,
+        )
 
     def hosts(self, snapshot: Snapshot) -> Ints:
         """Each circRNA's host gene: the catalogue's, or else the first that this snapshot gives it."""
@@ -73,11 +102,21 @@ def _sorted(*lists: Any) -> pd.Index:
 def _lineage(children: Ints, parents: Ints, size: int) -> sparse.csr_array:
     upward = sparse.csr_array((np.ones(len(children)), (children, parents)), (size, size))
     level = lineage = sparse.eye_array(size, format="csr")
-    weight = 1.0
     while level.nnz:
-        weight *= _DECAY_PER_LEVEL
         reached = (level @ upward).sign()
-        level = reached - reached * lineage.sign()
+        level = reached - reached * lineage
         level.eliminate_zeros()
-        lineage = lineage + weight * level
+        lineage = lineage + level
     return lineage
+
+
+def _words(diseases: pd.Index, terms: pd.DataFrame) -> sparse.csr_array:
+    """From the ontology's name, or else the ID: a node's own name may be a hidden row's spelling."""
+    names = dict(zip(terms["id"].tolist(), terms["name"].fillna("").tolist(), strict=True))
+    stems = [
+        {word[:_STEM] for word in re.findall("[a-z]{3,}", names.get(disease, disease).lower())}
+        for disease in diseases.tolist()
+    ]
+    columns, distinct = pd.factorize(pd.Index(list(chain.from_iterable(stems)), dtype="str"), sort=True)
+    rows = np.repeat(np.arange(len(stems)), list(map(len, stems)))
+    return sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(stems), len(distinct)))

@@ -5,13 +5,13 @@ A feature is log(1 + x), where x is the sum of whichever of these parts it has:
     NAME/circrna   a value for each circRNA
     NAME/gene      a value for each host gene
     NAME/disease   a value for each disease
-    NAME/left, NAME/right   two sparse matrices, giving (left[host gene] + left[circRNA]) . right[disease];
-                   `left` has the genes' rows first
+    NAME/left      a sparse matrix, the genes' rows and then the circRNAs'. With the matrix that NAME/right
+                   names, it gives (left[host gene] + left[circRNA]) . right[disease]
 
 So a circRNA that is new to the table needs only its own values and a host gene.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
-Arrays = Mapping[str, NDArray[Any]]
+Parts = dict[str, NDArray[Any]]
 
 NO_GENE = 0  # the host of a circRNA that has none
 _CELLS_AT_ONCE = 2_000_000
@@ -28,8 +28,9 @@ _STEPS = 4096  # x is rounded, so that parts which cancel on paper give exactly 
 
 @dataclass(frozen=True)
 class FeatureTable:
-    names: Sequence[str]
-    arrays: Arrays  # the features' parts, `genes` (their IDs) and `host` (each circRNA's place among those)
+    arrays: Mapping[
+        str, NDArray[Any]
+    ]  # the parts, `genes` (IDs) and `host` (each circRNA's place among those)
 
     def amounts(self, name: str, circrnas: Ints, diseases: Ints) -> NDArray[np.float64]:
         """x, for places that are two lists of one length, or a column and a row. It may need broadcasting."""
@@ -38,40 +39,37 @@ class FeatureTable:
             if (values := self.arrays.get(f"{name}/{part}")) is not None:
                 total = total + values[places]
         if f"{name}/left" in self.arrays:
-            product = self._grid_product if circrnas.ndim == 2 else self._pair_product
-            total = total + product(name, hosts, diseases)
-            total = total + product(name, circrnas + len(self.arrays["genes"]), diseases)
+            for rows in hosts, circrnas + len(self.arrays["genes"]):
+                total = total + self._product(name, rows, diseases)
         return np.maximum(np.rint(total * _STEPS) / _STEPS, 0)
 
-    def columns(self, circrnas: Ints, diseases: Ints) -> list[NDArray[np.float32]]:
-        return [np.log1p(self.amounts(name, circrnas, diseases)).astype(np.float32) for name in self.names]
+    def values(self, name: str, circrnas: Ints, diseases: Ints) -> NDArray[np.float64]:
+        return np.log1p(self.amounts(name, circrnas, diseases))
 
-    def _grid_product(self, name: str, rows: Ints, diseases: Ints) -> NDArray[np.float64]:
+    def _product(self, name: str, rows: Ints, diseases: Ints) -> NDArray[np.float64]:
+        """Not BLAS: bincount adds in order, so a pair's sum does not depend on the rest of the batch."""
         owners, middle, weights = self._entries(f"{name}/left", rows.ravel())
         used, middle = np.unique(middle, return_inverse=True)
-        terms = self._right(name, diseases.ravel(), used).T[middle] * weights[:, None]
-        # Not BLAS: bincount adds in order, so a sum does not depend on the rest of the batch.
-        cells = owners[:, None] * diseases.size + np.arange(diseases.size)
-        total = np.bincount(cells.ravel(), terms.ravel(), rows.size * diseases.size)
-        return total.reshape(rows.size, diseases.size)
-
-    def _pair_product(self, name: str, rows: Ints, diseases: Ints) -> NDArray[np.float64]:
-        owners, middle, weights = self._entries(f"{name}/left", rows)
-        used, middle = np.unique(middle, return_inverse=True)
+        right = str(self.arrays[f"{name}/right"])
+        if rows.ndim == 2:
+            lines = self._dense(right, diseases.ravel(), used)
+            return np.stack(
+                [np.bincount(owners, weights * line[middle], len(rows)) for line in lines], axis=1
+            )
         distinct, places = np.unique(diseases[owners], return_inverse=True)
         height = max(_CELLS_AT_ONCE // max(len(used), 1), 1)
         for first in range(0, len(distinct), height):
             inside = (places >= first) & (places < first + height)
-            block = self._right(name, distinct[first : first + height], used)
+            block = self._dense(right, distinct[first : first + height], used)
             weights[inside] *= block[places[inside] - first, middle[inside]]
         return np.bincount(owners, weights, len(rows)).astype(np.float64)
 
-    def _right(self, name: str, diseases: Ints, columns: Ints) -> NDArray[np.float64]:
-        """These rows and these sorted columns of the right matrix, dense."""
-        owners, middle, weights = self._entries(f"{name}/right", diseases)
-        block = np.zeros((len(diseases), len(columns)))
-        wanted = np.isin(middle, columns)
-        block[owners[wanted], np.searchsorted(columns, middle[wanted])] = weights[wanted]
+    def _dense(self, matrix: str, rows: Ints, columns: Ints) -> NDArray[np.float64]:
+        """These rows and these sorted columns of a sparse matrix."""
+        owners, found, weights = self._entries(matrix, rows)
+        block = np.zeros((len(rows), len(columns)))
+        wanted = np.isin(found, columns)
+        block[owners[wanted], np.searchsorted(columns, found[wanted])] = weights[wanted]
         return block
 
     def _entries(self, matrix: str, rows: Ints) -> tuple[Ints, Ints, NDArray[np.float64]]:
