@@ -50,7 +50,7 @@ class InstanceAttention(MessagePassing):
 
     def message(self, logit_i, logit_j, encoded, index, size_i):
         self.alpha = softmax(leaky_relu(logit_i + logit_j, SLOPE), index, num_nodes=size_i)
-        return self.alpha[:, :, None] * encoded[:, None]
+        return torch.bmm(self.alpha[:, :, None], encoded[:, None])  # leaner going back than a broadcast
 
 
 def embed(network, instances):

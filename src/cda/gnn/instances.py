@@ -14,6 +14,7 @@ from cda.graph import Floats, Ints
 
 TOP = 3
 _BATCH = 1 << 21  # logits weighed at a time
+_TRIES_PER_HALF, _FREE_TRIES = 32, 1 << 20
 
 
 def instance_arrays(views: Views, terms: Terms) -> dict[str, NDArray[Any]]:
@@ -40,7 +41,8 @@ def top_instances(halves: Halves, terms: Terms) -> tuple[Ints, Ints, Floats]:
     """Left halves, right halves and mean attention, sorted by target and then best first.
 
     Every right half goes down its pivot's left halves, likeliest first, and stops once the largest logits
-    still to come, head by head, could not beat what its target already has. So the result is exact.
+    still to come, head by head, could not beat what its target already has. That is exact. But many heads
+    that disagree make the bound weak, so the search has a budget, and then returns the best that it has seen.
     """
     s, t = (
         to_numpy(each).astype(np.float64)
@@ -51,11 +53,13 @@ def top_instances(halves: Halves, terms: Terms) -> tuple[Ints, Ints, Floats]:
     target, pivot = to_numpy(halves.right.row), to_numpy(halves.left.pivot)
 
     def attention(left_logits: Floats, right: Ints) -> Floats:
-        logits = left_logits + t[:, right]
-        return np.exp(np.maximum(logits, SLOPE * logits) - log_totals[:, target[right]]).mean(0)
+        logits = left_logits + t.take(right, axis=1)
+        return np.exp(np.maximum(logits, SLOPE * logits) - log_totals.take(target[right], axis=1)).mean(0)
 
-    order = np.lexsort((-s.sum(0), pivot))
-    s, pivot = s[:, order], pivot[order]
+    tops = np.full((halves.pivots, len(s)), -np.inf)
+    np.maximum.at(tops, pivot, s.T)
+    order = np.lexsort((-np.exp(s - tops[pivot].T).sum(0), pivot))
+    s, pivot = s.take(order, axis=1), pivot[order]
     lift = pivot * (np.ptp(s) + 1)  # so that a running maximum restarts at each pivot
     to_come = np.maximum.accumulate((s - lift)[:, ::-1], axis=1)[:, ::-1] + lift
     meets = to_numpy(halves.right.pivot)
@@ -63,11 +67,12 @@ def top_instances(halves: Halves, terms: Terms) -> tuple[Ints, Ints, Floats]:
 
     left, right, weights = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)
     active, to_beat, width = np.arange(len(target)), np.full(halves.targets, -1.0), 1
-    while len(active):
+    budget = _TRIES_PER_HALF * len(target) + _FREE_TRIES
+    while len(active) and budget > 0:
         tried = upcoming[active, None] + np.arange(width)
         valid = tried < end[active, None]
         new_left, new_right = tried[valid], active.repeat(valid.sum(1))
-        new = attention(s[:, new_left], new_right)
+        new = attention(s.take(new_left, axis=1), new_right)
         better = new > to_beat[target[new_right]]
         left, right = np.append(left, new_left[better]), np.append(right, new_right[better])
         weights = np.append(weights, new[better])
@@ -77,9 +82,10 @@ def top_instances(halves: Halves, terms: Terms) -> tuple[Ints, Ints, Floats]:
         last = _ranks(target[right]) == TOP - 1
         to_beat[target[right[last]]] = weights[last] * (1 + 1e-6)  # ties need no further search
 
+        budget -= len(new)
         upcoming[active] += width
         active = active[upcoming[active] < end[active]]
-        active = active[attention(to_come[:, upcoming[active]], active) > to_beat[target[active]]]
+        active = active[attention(to_come.take(upcoming[active], axis=1), active) > to_beat[target[active]]]
         width = max(min(2 * width, _BATCH // (len(s) * len(active) + 1)), 1)
     return order[left], right, weights
 
