@@ -33,7 +33,7 @@ KIND_BY_LETTER = {kind.letter: kind for kind in Kind}
 
 # What we write on entities and edges. Any other property is a lab's note, and is left alone.
 ENTITY_PROPERTIES = {
-    Kind.CIRCRNA: ("name", "aliases", "species", "host_gene", "position", "strand", "length"),
+    Kind.CIRCRNA: ("name", "aliases", "species", "host_gene", "position", "strand", "length", "junction"),
     Kind.MIRNA: ("name", "aliases", "species", "xrefs"),
     Kind.DISEASE: ("name", "aliases", "xrefs"),
     Kind.GENE: ("name", "aliases", "species", "xrefs"),

@@ -9,11 +9,11 @@ import pandas as pd
 
 from cda import server
 from cda.cypher.client import Database, Transaction
-from cda.cypher.knowledge import read_findings
+from cda.cypher.knowledge import read_circrnas, read_findings, read_subclasses
 from cda.cypher.runs import list_runs, read_trained
 from cda.cypher.sources import StoredTables, fingerprint, list_sources
 from cda.errors import InputError, NotEnoughDataError
-from cda.identity import Identity
+from cda.identity import Hierarchy, Identity
 from cda.runs import Run, Trained, latest_by_model
 from cda.schema import Kind, Metapath
 from cda.shortlist.knowledge import Knowledge
@@ -63,7 +63,25 @@ class View:
 
     @cached_property
     def knowledge(self) -> Knowledge:
-        return Knowledge(read_findings(self.transaction), self.identity.disease_relatives)
+        return Knowledge(read_findings(self.transaction), self.relatives)
+
+    @cached_property
+    def _hierarchy(self) -> Hierarchy:
+        return Hierarchy([(False, *link) for link in read_subclasses(self.transaction)])
+
+    def relatives(self, disease: str) -> tuple[set[str], set[str]]:
+        """A disease's ancestors, and the descendants that are nodes.
+
+        This and `describe_circrnas` ask the nodes first, which is quicker than resolving every name again.
+        """
+        found = self._hierarchy.ancestors([disease]), self._hierarchy.descendants([disease])
+        may_be_no_node = ":" in disease and not any(found)
+        return self.identity.disease_relatives(disease) if may_be_no_node else found
+
+    def describe_circrnas(self, ids: pd.Index) -> pd.DataFrame:
+        nodes = read_circrnas(self.transaction, ids.tolist())
+        others = ids.difference(nodes.index)
+        return pd.concat([nodes, self.identity.describe_circrnas(others)]) if len(others) else nodes
 
     def is_stale(self, run: Run) -> bool:
         return run.fingerprint != fingerprint(self.sources)

@@ -36,8 +36,7 @@ def explain(circrna: str, disease: str, *, build: str | None = None) -> pd.DataF
     build = genome_build(build)
 
     def work(view: View) -> list[Row]:
-        untrained = Lists(view, None)  # type: ignore[arg-type]  # names resolve without a model
-        pool = as_pool(described_circrnas(untrained, pd.DataFrame({"circrna": [circrna]}), build))
+        pool = as_pool(described_circrnas(view, pd.DataFrame({"circrna": [circrna]}), build))
         if not len(pool):
             raise view.unknown(Kind.CIRCRNA, circrna)
         (disease_id, name), reader = view.find(Kind.DISEASE, disease), PathReader(view.transaction)
@@ -168,7 +167,7 @@ def _sponge(found: Explanations, circrna: str) -> Iterator[Row]:
         for edge in each.targets:
             cells = _edge(found, edge)
             if edge.end in each.tied_targets:
-                cells["labels"] = ", ".join(filter(None, [cells["labels"], "gene of the disease"]))
+                cells["labels"] = ", ".join(filter(None, [cells["labels"], "tied to the disease"]))
             yield row | cells | {"section": "target", "value": each.target_count}
 
 

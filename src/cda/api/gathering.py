@@ -25,7 +25,7 @@ def gather(
     ids = pool.ids.tolist()
     paths = find_paths(reader, ids, disease.id)
     sequences = {each: found for each in ids if (found := view.identity.sequence(Kind.CIRCRNA, each))}
-    subtypes = view.identity.disease_relatives(disease.id)[1] - {disease.id}
+    subtypes = view.relatives(disease.id)[1] - {disease.id}
     analysis = SpongeAnalysis(
         reader, disease.id, subtypes, sequences, _mirna_sequences(view) if sequences else {}
     )

@@ -164,7 +164,7 @@ class Lists:
             for entry, disease, status in zip(entries, frame["disease"].tolist(), known, strict=True)
         ]
         ids = pd.Index(frame["circrna"])
-        described = view.identity.describe_circrnas(ids.unique()).reindex(ids)
+        described = view.describe_circrnas(ids.unique()).reindex(ids)
         position, length = described["position"].fillna("").to_numpy(), described["length"].astype("Int64")
         studied = knowledge.studied.ids.get_indexer(ids) >= 0
         aliases = read_aliases(view.transaction, Kind.CIRCRNA, ids[studied].unique().tolist())

@@ -84,7 +84,12 @@ def fetch(names: str | Iterable[str] | None = None, *, ingest: bool = False) -> 
         log.info(f"{row.name}: {row.credit}. Terms: {row.terms}.")
     if not ingest:
         return fetched
-    return _store(read_sources(fetched["path"].tolist()), named=False, dry_run=False)
+    readings = [
+        reading
+        for layout, paths in fetched.groupby("layout")["path"]
+        for reading in read_sources(paths.tolist(), layout=layout or None)
+    ]
+    return _store(readings, named=False, dry_run=False)
 
 
 def public_sources() -> pd.DataFrame:

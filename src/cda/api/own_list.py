@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cda.api.arguments import FilePath
+from cda.api.context import View
 from cda.api.lists import Lists
 from cda.errors import InputError
 from cda.shortlist.pool import Pool
@@ -34,9 +35,9 @@ def read_own_list(given: OwnList) -> "Candidates":
     )
 
 
-def described_circrnas(lists: Lists, names: pd.DataFrame, build: str | None) -> pd.DataFrame:
+def described_circrnas(view: View, names: pd.DataFrame, build: str | None) -> pd.DataFrame:
     """Each row resolved. One with no ID is known by its position or, failing that, by its host gene."""
-    found = lists.view.identity.resolve_circrnas(names.reindex(columns=_NAME_COLUMNS, fill_value=""), build)
+    found = view.identity.resolve_circrnas(names.reindex(columns=_NAME_COLUMNS, fill_value=""), build)
     found = found.reset_index(drop=True).fillna(
         {"host_gene": "", "chrom": "", "strand": "", "start": 0, "end": 0}
     )
@@ -80,7 +81,7 @@ def rank_own_list(
     lists: Lists, own: "Candidates", disease: str, name: str, build: str | None, include_known: bool
 ) -> pd.DataFrame:
     """Every input row with its own columns: the ranked ones first, then the published, then the rest."""
-    described = described_circrnas(lists, own.names, build)
+    described = described_circrnas(lists.view, own.names, build)
     pool = as_pool(described)
     lists = lists.knowing(pool.circrnas)
     column = lists.column(pool, disease, name, include_known)

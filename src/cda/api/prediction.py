@@ -110,7 +110,7 @@ def for_circrna(
     unstudied: bool = False,
 ) -> pd.DataFrame:
     """Its diseases; or given one, the place that it has, or would have, in that disease's list."""
-    named = as_pool(described_circrnas(lists, pd.DataFrame({"circrna": [circrna]}), build))
+    named = as_pool(described_circrnas(lists.view, pd.DataFrame({"circrna": [circrna]}), build))
     if not len(named):
         raise lists.view.unknown(Kind.CIRCRNA, circrna)
     lists = lists.knowing(named.circrnas)

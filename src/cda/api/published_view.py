@@ -51,7 +51,10 @@ class PublishedView(View):
         ]
         support = read_support(self.reader, edges)
         findings.loc[touched, "direction"] = [support[edge].direction for edge in edges]
-        return Knowledge(findings, self.identity.disease_relatives)
+        return Knowledge(findings, self.relatives)
+
+    def describe_circrnas(self, ids: pd.Index) -> pd.DataFrame:
+        return self.identity.describe_circrnas(ids)
 
     def found_only_here(self, disease: str) -> set[str]:
         """The circRNAs that the lab has found in this disease, and no paper has."""

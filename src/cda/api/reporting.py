@@ -90,9 +90,7 @@ def report(
 
         sources = _sources(whole, unpublished["source"], hiding)
         trained_on_more = _trained_on_more(whole, run, set(unpublished["source"]) if hiding else set())
-        notes = list_notes(lists)
-        if backtest := run.details.get("backtest"):  # the page has it as a table
-            notes.remove(trust.backtest_note(backtest, "studied", run.model))
+        notes = _notes(lists)
         warnings = [_WITH_UNPUBLISHED] * bool(sources["unpublished"].any()) + [
             _TRAINED_ON_MORE
         ] * trained_on_more
@@ -149,7 +147,7 @@ def _best_of_own(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The first `top` of the ranked rows and of the others, and a remark if that is not all."""
     if withheld:
-        kept = ~described_circrnas(lists, own.names, build)["id"].isin(withheld).to_numpy()
+        kept = ~described_circrnas(lists.view, own.names, build)["id"].isin(withheld).to_numpy()
         own = replace(own, rows=own.rows[kept], names=own.names[kept])
     rows = rank_own_list(lists, own, disease, name, build, False)
     shown = rows[rows.groupby(rows["rank"].isna()).cumcount() < top].reset_index(drop=True)
@@ -161,6 +159,14 @@ def _best_of_own(
         "`cda predict --circrnas` gives them all."
     )
     return shown, [remark] * (len(shown) < len(rows))
+
+
+def _notes(lists: Lists) -> list[str]:
+    """The list's notes, less those that the page has in its own form."""
+    run, on_the_page = lists.trained.run, [trust.POPULARITY_NOTE]
+    if backtest := run.details.get("backtest"):
+        on_the_page.append(trust.backtest_note(backtest, "studied", run.model))
+    return [note for note in list_notes(lists) if note not in on_the_page]
 
 
 def _sources(whole: View, of_unpublished_rows: pd.Series, hiding: bool) -> pd.DataFrame:

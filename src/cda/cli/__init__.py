@@ -1,5 +1,6 @@
 """The `cda` command: parse, call the API, print."""
 
+import gc
 import os
 import sys
 
@@ -10,6 +11,8 @@ from cda.progress import log, verbose
 
 
 def main() -> None:
+    # Imports and rows make many objects and little garbage, so sweep rarely.
+    gc.set_threshold(200_000)
     with verbose():
         try:
             app(prog_name="cda")

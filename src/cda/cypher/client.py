@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 import neo4j
 import pandas as pd
 
-from cda.cypher.failures import explained, refuse_if_hopeless
+from cda.cypher.failures import explained, needs_restart, refuse_if_hopeless
 from cda.cypher.statements import statement
 from cda.errors import InputError, ServerError
 from cda.schema import Kind
-from cda.server import Connection
+from cda.server import Connection, Server
 
 FORMAT_VERSION = 1
 BATCH_ROWS = 10_000
@@ -100,7 +100,17 @@ class Database:
             self._driver.verify_connectivity()
             name = self.connection.database
             with self._driver.session(database=name, bookmark_manager=self._bookmarks) as session:
-                yield session
+                try:
+                    yield session
+                except KeyboardInterrupt:
+                    # Drop the connection, as the driver does for a cancelled task: a rollback would wait
+                    # for the running statement, and trips over a message that was half read.
+                    session._handle_cancellation()
+                    raise
+                except neo4j.exceptions.DatabaseError as error:
+                    if self.connection.private and needs_restart(error):
+                        Server().stop()  # so that the next command starts it afresh
+                    raise
 
     def read(self, work: Callable[[Transaction], Result]) -> Result:
         """Run `work`, again if a write lands meanwhile: Neo4j lets a long read see half of a commit."""

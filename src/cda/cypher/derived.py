@@ -58,7 +58,10 @@ def _sync_entities(
 
 def _sync_evidence(transaction: Transaction, tables: Tables, graph: DerivedGraph) -> None:
     rows = tables.get(EVIDENCE, _PLACE)[_PLACE]
-    rows[DIGEST] = _evidence_digests(rows, graph)
+    # Other rows are many, and their edges list them: links would bury miRNAs and diseases in Browser.
+    on_circrnas = graph.mentions["evidence"][graph.mentions["kind"] == Kind.CIRCRNA.value]
+    mentions = graph.mentions[graph.mentions["evidence"].isin(on_circrnas)]
+    rows[DIGEST] = _evidence_digests(rows, mentions, graph.citations)
     difference = NodeDifference(transaction, "CdaEvidence", rows)
     release_nodes(transaction, "CdaEvidence", difference.gone, _EVIDENCE_PROPERTIES)
     touched = rows["id"][difference.new | difference.changed]
@@ -70,9 +73,10 @@ def _sync_evidence(transaction: Transaction, tables: Tables, graph: DerivedGraph
     pmids: dict[int, list[int]] = {}
     for row, pmid in cited:
         pmids.setdefault(row, []).append(pmid)
-    whole = tables.get(EVIDENCE).drop(columns="papers").assign(**{DIGEST: rows[DIGEST]})
-    whole["pmids"] = pd.Series([pmids.get(row) for row in whole["id"].tolist()], dtype=object)
+    whole = tables.get(EVIDENCE).loc[touched.index].drop(columns="papers").assign(**{DIGEST: rows[DIGEST]})
+    whole["pmids"] = pd.Series([pmids.get(row) for row in touched.tolist()], touched.index, dtype=object)
     whole["pmids_ambiguous"] = whole["id"].isin(citations["evidence"][citations["ambiguous"].astype(bool)])
+    whole["other"] = whole["other"].replace("{}", "")
     whole[_FLAGS] = whole[_FLAGS].astype(object).where(whole[_FLAGS])  # false is the usual case: not stored
     difference.write(whole)
 
@@ -80,17 +84,17 @@ def _sync_evidence(transaction: Transaction, tables: Tables, graph: DerivedGraph
     transaction.batches(
         statement("sync.link_evidence", label="CdaPublication", type="CDA_REPORTED_IN"), cited
     )
-    mentions = graph.mentions[graph.mentions["evidence"].isin(touched)]
+    mentions = mentions[mentions["evidence"].isin(touched)]
     for kind in Kind:
         links = mentions[mentions["kind"] == kind.value][["evidence", "id"]].to_numpy(dtype=object).tolist()
         transaction.batches(statement("sync.link_evidence", label=kind.label, type="CDA_MENTIONS"), links)
 
 
-def _evidence_digests(rows: pd.DataFrame, graph: DerivedGraph) -> np.ndarray:
+def _evidence_digests(rows: pd.DataFrame, mentions: pd.DataFrame, citations: pd.DataFrame) -> np.ndarray:
     """A sum of hashes over each row's place, mentions and citations, so their order does not matter."""
     digests = pd.util.hash_pandas_object(rows[_PLACE], index=False).to_numpy(copy=True)
     ids = pd.Index(rows["id"])
-    for links in (graph.mentions, graph.citations):
+    for links in (mentions, citations):
         hashes = pd.util.hash_pandas_object(links, index=False).to_numpy()
         np.add.at(digests, ids.get_indexer(links["evidence"]), hashes)
     return digests.view(np.int64)

@@ -18,6 +18,13 @@ def refuse_if_hopeless(error: exceptions.Neo4jError) -> None:
         ) from error
 
 
+def needs_restart(error: exceptions.Neo4jError) -> bool:
+    """Once it has failed to write its log, as on a full disk, Neo4j refuses all work until it restarts."""
+    return (error.code or "").endswith(
+        ("TransactionLogError", "TransactionCommitFailed", "TransactionStartFailed")
+    )
+
+
 @contextmanager
 def explained(connection: Connection) -> Iterator[None]:
     try:

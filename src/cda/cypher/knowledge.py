@@ -15,6 +15,17 @@ def read_findings(transaction: Transaction) -> pd.DataFrame:
     )
 
 
+def read_circrnas(transaction: Transaction, ids: list[str]) -> pd.DataFrame:
+    """What the bench needs, by ID, for those that are nodes."""
+    found = transaction.frame(statement("knowledge.circrnas"), rows=ids)
+    return found.astype(dict.fromkeys(found, "str") | {"length": "int64"}).set_index("id").rename_axis(None)
+
+
+def read_subclasses(transaction: Transaction) -> list[tuple[str, str]]:
+    found = transaction.columns(statement("knowledge.subclasses"))
+    return list(zip(found["child"], found["parent"], strict=True))
+
+
 def read_aliases(transaction: Transaction, kind: Kind, ids: list[str]) -> dict[str, list[str]]:
     found = transaction.columns(statement("knowledge.aliases", label=kind.label), rows=ids)
     return dict(zip(found["id"], found["aliases"], strict=True))

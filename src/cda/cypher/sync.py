@@ -53,15 +53,15 @@ class NodeDifference:
         stored_ids = pd.Index(stored["id"], dtype=wanted["id"].dtype)
         place = stored_ids.get_indexer(wanted["id"])
         stored_digest = np.array([*stored[DIGEST], 0], dtype=np.int64)[place]
-        self.new = place < 0
+        self.new = pd.Series(place < 0, index=wanted.index)
         self.changed = ~self.new & (stored_digest != wanted[DIGEST].to_numpy())
-        self.gone: list[Any] = stored_ids.delete(place[~self.new]).tolist()
+        self.gone: list[Any] = stored_ids.delete(place[place >= 0]).tolist()
 
     def write(self, wanted: pd.DataFrame) -> None:
-        """Create and update. `wanted` has the rows that the difference was taken for, with all properties."""
+        """Create and update. `wanted` has at least the new and changed rows, with all their properties."""
         for name, chosen in (("create_nodes", self.new), ("update_nodes", self.changed)):
             query = statement(f"sync.{name}", label=self._label)
-            for chunk in _chunks(wanted[chosen]):
+            for chunk in _chunks(wanted.loc[chosen.index[chosen]]):
                 self._transaction.run(query, rows=_records(chunk, keep_missing=name == "update_nodes"))
 
 

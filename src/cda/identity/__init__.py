@@ -1,5 +1,6 @@
 """Names to IDs, and the graph that follows from them: a pure function of the tables."""
 
+from cda.identity.hierarchy import Hierarchy
 from cda.identity.identity import Identity
 
-__all__ = ["Identity"]
+__all__ = ["Hierarchy", "Identity"]

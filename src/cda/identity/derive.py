@@ -12,6 +12,7 @@ from cda.identity.gene_names import normal_gene
 from cda.identity.mentions import Mention
 from cda.identity.mirna_names import PREDICTED
 from cda.identity.numbered import NUMBERED
+from cda.identity.reference import References
 from cda.identity.resolvers import Resolvers
 from cda.identity.store import records
 from cda.schema import ENTITY_PROPERTIES, HUMAN, Kind
@@ -41,6 +42,7 @@ def _add(nodes: Nodes, node: str, species: str = HUMAN) -> None:
 
 
 def _describe_circrnas(nodes: Nodes, resolvers: Resolvers) -> None:
+    junctions = References(resolvers).junctions().to_dict()
     for circrna in resolvers.circrnas.entries_of:
         node, position = nodes[circrna], resolvers.position(circrna)
         for name, _ in resolvers.circrnas.spellings(circrna):
@@ -50,6 +52,7 @@ def _describe_circrnas(nodes: Nodes, resolvers: Resolvers) -> None:
         node["position"] = position and str(position)
         node["strand"] = (position and position.strand) or None
         node["length"] = resolvers.catalogue.length(circrna) or None
+        node["junction"] = junctions.get(circrna)
 
 
 def _describe_diseases(nodes: Nodes, resolvers: Resolvers) -> None:

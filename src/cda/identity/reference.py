@@ -168,7 +168,7 @@ class References:
         exact = table.loc[(table["kind"] == Kind.MIRNA.value) & (table["name"] == mirna), "sequence"]
         return _dna(max(values(exact))) if len(exact) else self.sequences(Kind.MIRNA, True).get(mirna)
 
-    def _junctions(self) -> pd.Series:
+    def junctions(self) -> pd.Series:
         """A probe spans the junction. In a spliced sequence, it joins the end to the start."""
         probes = self._catalogue.probes[["circrna"]].assign(
             junction=self._store.get("probes", "junction")["junction"]
@@ -211,4 +211,4 @@ class References:
                 names[row]
             )
         frame.insert(0, "name", pd.array(names, dtype="str"))
-        return frame.set_axis(index).assign(junction=self._junctions().reindex(index).fillna("").array)
+        return frame.set_axis(index).assign(junction=self.junctions().reindex(index).fillna("").array)

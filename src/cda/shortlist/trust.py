@@ -43,7 +43,7 @@ def _bands(backtest: Backtest, group: str, scorer: str = "model") -> list[dict[s
 
 def backtest_note(backtest: Backtest, group: str, model: str) -> str:
     if not backtest or not _bands(backtest, group):
-        return f"This run has no backtest: `cda evaluate --protocol temporal --model {model}` makes one."
+        return f"This run has no backtest. `cda evaluate --model {model}` measures the model."
     shares = [
         f"{own['share']:.2%} at ranks {own['first']}{-own['last'] if own['last'] else ' and on'} "
         f"(degree: {degree['share']:.2%})"

@@ -2,7 +2,11 @@
 UNWIND $rows AS id
 MATCH (node:%label {id: id})
 RETURN id, coalesce(node.aliases, []) + node.name AS spellings,
-       COLLECT { MATCH (evidence:CdaEvidence)-[:CDA_MENTIONS]->(node) RETURN evidence.id } AS evidence
+       COLLECT {
+         MATCH (node)-[edge]-() WHERE edge.cda_digest IS NOT NULL
+         UNWIND edge.evidence AS row
+         RETURN DISTINCT row
+       } AS evidence
 
 // name: rename
 UNWIND $rows AS row
