@@ -1,6 +1,6 @@
 """HMCDA's kernel against enumeration, a fold of the paper's protocol, and a fit with every source loaded.
 
-Run as `python -m benchmarks.hmcda`. The enumerating version needs about 11 GB.
+Run as `python -m benchmarks.hmcda`. The enumerating version needs about 7 GB.
 """
 
 import multiprocessing

@@ -38,7 +38,7 @@ class Profiles:
         self.count, self.diseases = self.matrix.shape
 
     def require_memory(self, per_square: float, more: float) -> None:
-        needed = per_square * (self.count + self.diseases) ** 2 + more + 1e8
+        needed = per_square * (self.count + self.diseases) ** 2 + more + 2e8
         require_memory(needed, self.title, "It compares all circRNAs in pairs; HMCDA and the ranker do not.")
 
     def circrna_gip(self) -> Floats:
