@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-BENCHMARKS = ("commands", "ingest", "hmcda", "katz", "ranker", "link")
+BENCHMARKS = ("commands", "ingest", "hmcda", "hmcda_han", "katz", "ranker", "link")
 
 missed = []
 for name in sys.argv[1:] or BENCHMARKS:

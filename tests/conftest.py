@@ -4,6 +4,7 @@ from contextlib import contextmanager
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.realdata import DATA
 from tests.servers import THROWAWAY_SETTINGS, throwaway_server
 
 # No test can reach a user's server or data folder: a home that is not a folder cannot be started in.
@@ -15,6 +16,13 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    if not DATA.is_dir() and not os.environ.get("CI"):
+        for item in items:
+            if item.get_closest_marker("realdata"):
+                item.add_marker(pytest.mark.skip(reason=f"the public files are not in {DATA}"))
 
 
 @pytest.fixture(scope="session")

@@ -109,7 +109,8 @@ class Database:
                     raise
                 except neo4j.exceptions.DatabaseError as error:
                     if self.connection.private and needs_restart(error):
-                        Server().stop()  # so that the next command starts it afresh
+                        # The next command starts it afresh. On a full disk its own shutdown hangs.
+                        Server().stop(gracefully=False)
                     raise
 
     def read(self, work: Callable[[Transaction], Result]) -> Result:
