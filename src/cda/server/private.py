@@ -51,14 +51,14 @@ class Server:
                 _uri(ports), USERNAME, self._folder.read_password(), None, _browser_url(ports), private=True
             )
 
-    def stop(self) -> bool:
+    def stop(self, *, gracefully: bool = True) -> bool:
         """Returns whether there was a server to stop."""
         lock = self._exclusive() if self._folder.path.is_dir() else nullcontext()
         with self._explaining_file_errors(), lock:
             running = process.find(self._folder.path)
             if running:
                 self._folder.pid.unlink(missing_ok=True)  # so that other commands wait for the lock
-                running.end()
+                running.end(gracefully=gracefully)
             return running is not None
 
     def status(self) -> ServerStatus:
