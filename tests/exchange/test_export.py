@@ -117,7 +117,7 @@ def test_unpublished_rows_are_labelled_when_asked_for(exports):
 
 def test_kgx_tells_evidence_predictions_and_negatives_apart(exports):
     nodes, edges = read_kgx(exports / "after")
-    assert nodes["id"].is_unique and edges["id"].is_unique
+    assert nodes["id"].is_unique and edges["id"].is_unique and edges["key"].is_unique
     assert nodes["id"].str.fullmatch(r"[\w.]+:[^\s:/]+").all()
     assert nodes.set_index("id").loc["NCBIGene:7157", ["category", "name"]].tolist() == [
         "biolink:Gene",

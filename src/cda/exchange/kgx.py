@@ -33,7 +33,7 @@ _PREDICATES = {
     schema.SUBCLASS: "subclass_of",
 }
 _TAXA = {HUMAN: "NCBITaxon:9606", "mouse": "NCBITaxon:10090", "rat": "NCBITaxon:10116"}
-_NODE_COLUMNS = ["id", "category", "name", "synonym", "xref", "in_taxon", "provided_by", "cda_id"]
+_NODE_COLUMNS = ["id", "category", "name", "synonym", "xref", "taxon", "provided_by", "cda_id"]
 _NODE_COLUMNS += ["species", "host_gene", "position", "strand", "length", *LABELS]
 _EDGE_COLUMNS = ["id", "subject", "predicate", "object", "category", "negated", "knowledge_level"]
 _EDGE_COLUMNS += [
@@ -45,6 +45,7 @@ _EDGE_COLUMNS += [
     "direction",
 ]
 _EDGE_COLUMNS += ["jaccard", "run", "score", "rank_in_disease", "rank_in_circrna", "known", "stale", *LABELS]
+_EDGE_COLUMNS += ["key"]
 _US = "infores:cda"
 
 
@@ -75,7 +76,7 @@ def _nodes(kind: Kind, entities: pd.DataFrame, ids: Mapping[str, str]) -> pd.Dat
     if "xrefs" in nodes:
         nodes["xref"] = piped(nodes["xrefs"].map(references))
     if "species" in nodes:
-        nodes["in_taxon"] = nodes["species"].map(_TAXA)
+        nodes["taxon"] = nodes["species"].map(_TAXA)
     return nodes.astype({"length": "Int64"}) if "length" in nodes else nodes
 
 
@@ -86,6 +87,8 @@ def _edges(graph: Outgoing, ids: Mapping[Kind, Mapping[str, str]]) -> Iterator[p
         keys = (f"{start} {type_} {end}".encode() for start, end in zip(starts, ends, strict=True))
         return pairs.assign(
             id=[f"cda.edge:{blake2b(key, digest_size=12).hexdigest()}" for key in keys],
+            # Without a key, KGX merges a pair's edges of one predicate: a negative result with a prediction.
+            key=lambda edges: edges["id"],
             subject=starts,
             predicate=f"biolink:{_PREDICATES[relation]}",
             object=ends,
