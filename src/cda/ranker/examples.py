@@ -35,7 +35,7 @@ class Examples:
 
 
 def hidings(snapshot: Snapshot, folds: int, rng: np.random.Generator) -> Iterator[Split]:
-    """Folds of papers, in which a pair with no paper is a group of its own; then all papers after each cut."""
+    """Folds of papers, where a pair with no paper is a group of its own; then all after each cut."""
     count = len(snapshot.edges[ASSOCIATED])
     cited, pmids = pair_citations(snapshot)
     papers, paperless = np.unique(pmids), np.setdiff1d(np.arange(count), cited)

@@ -36,9 +36,6 @@ FEATURES = {
     "host_in_disease": Feature(_BOTH, "Its host gene is implicated in this disease (1 yes, 0 no)"),
     "siblings": Feature(_BOTH, "Other circRNAs of its host gene that have a disease"),
     "siblings_in_disease": Feature(_BOTH, "Other circRNAs of its host gene reported in this disease"),
-    "siblings_related": Feature(
-        _RECORD, "Closeness in the ontology to the diseases of its host gene's other circRNAs (1 is usual)"
-    ),
     "papers": Feature(_RECORD, "Its papers, each shared among the associations that it reports", prior=0.5),
     "uncatalogued": Feature(
         _RECORD, "Studied under a name that the catalogue lacks, so little else is known of it", False
@@ -47,7 +44,6 @@ FEATURES = {
     "similar_names": Feature(_RECORD, "Words shared with the names of its known diseases (1 is usual)"),
     "similar_diseases": Feature(_RECORD, "Genes or symptoms shared with its known diseases (1 is usual)"),
     "shared_circrnas": Feature(_RECORD, "circRNAs shared with its known diseases (1 is usual)"),
-    "shared_mirnas": Feature(_RECORD, "Its miRNAs that are implicated in this disease (1 is usual)"),
     "disease_circrnas": Feature(_RECORD | _DISEASE, "circRNAs already reported in this disease", False),
     "disease_papers": Feature(_DISEASE, "circRNA papers on this disease; later ones count more", prior=0.5),
 }

@@ -5,7 +5,6 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from cda.evaluate.protocols import pair_list_rows
 from cda.graph import Snapshot
 from cda.models import Model
 from cda.ranker.examples import Examples, draw_examples, hidings
@@ -30,15 +29,13 @@ class Training:
 
     @classmethod
     def on(cls, snapshot: Snapshot, folds: int, seed: int) -> Self:
-        notes = source_notes(snapshot)
-        snapshot = replace(snapshot, half_paths={}).without(pair_list_rows(snapshot))
+        snapshot = replace(snapshot, half_paths={})
         space, rng = Space.of(snapshot), np.random.default_rng(seed)
         parts = feature_parts(snapshot, space)
         present = dict.fromkeys(key.partition("/")[0] for key in parts if "/" in key)
         columns = [column for name in FEATURES for column in present if feature_of(column) == name]
-        return cls(
-            space, parts, draw_examples(snapshot, space, columns, hidings(snapshot, folds, rng), rng), notes
-        )
+        examples = draw_examples(snapshot, space, columns, hidings(snapshot, folds, rng), rng)
+        return cls(space, parts, examples, source_notes(snapshot))
 
     def scorer(self, weights: Parts) -> RankerScorer:
         columns = list(self.examples.columns)

@@ -14,11 +14,16 @@ def source_notes(snapshot: Snapshot) -> list[str]:
 
     # Whether it is loaded, how to name it if so, and what to load if not.
     kinds = (
-        (len(reference.catalogue), "the circRNA catalogue", "circBank's catalogue, to rank unstudied circRNAs"),
+        (
+            len(reference.catalogue),
+            "the circRNA catalogue",
+            "circBank's catalogue, to rank unstudied circRNAs",
+        ),
         (reference.seen_in.size, "the samples that each circRNA was seen in", "circBase's samples"),
         (len(reference.on_array), "array probes", "the Arraystar probe table"),
         (len(reference.expression), "expression levels", "an expression matrix"),
         (len(reference.term_parents) + len(edges[SUBCLASS]), "the disease ontology", SUBCLASS.supplied_by),
+        (len(reference.phenotype_similarity), "phenotype similarity", ""),
         (len(edges[HOST_GENE]), "host genes", ""),
         (len(edges[GENE_IN_DISEASE]), f"disease genes ({sources(GENE_IN_DISEASE)})", "DisGeNET"),
         (edges[TARGETS].validated.any(), f"miRNA targets ({sources(TARGETS)})", "miRTarBase"),

@@ -15,7 +15,8 @@ from cda.ranker.table import Parts
 from cda.ranker.traits import reference_traits
 from cda.schema import HOST_GENE, SUBCLASS, Kind
 
-_STEM = 6  # letters, so that pancreas meets pancreatic
+_STEM = re.compile("([a-z]{3,6})[a-z]*")  # so that pancreas meets pancreatic
+_CURIE = re.compile(r"\w+:\w+")
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,7 @@ class Space:
         genes = _sorted([""], hosts, ids[Kind.GENE])
         parents = reference.term_parents
         diseases = _sorted(ids[Kind.DISEASE], reference.terms["id"], parents["id"], parents["parent"])
-        lists = {
-            Kind.CIRCRNA: circrnas,
-            Kind.GENE: genes,
-            Kind.DISEASE: diseases,
-            Kind.MIRNA: ids[Kind.MIRNA],
-        }
+        lists = {Kind.CIRCRNA: circrnas, Kind.GENE: genes, Kind.DISEASE: diseases}
         places = {kind: each.get_indexer(ids[kind]) for kind, each in lists.items()}
 
         listed = circrnas.get_indexer(catalogue.index)
@@ -113,10 +109,8 @@ def _lineage(children: Ints, parents: Ints, size: int) -> sparse.csr_array:
 def _words(diseases: pd.Index, terms: pd.DataFrame) -> sparse.csr_array:
     """From the ontology's name, or else the ID: a node's own name may be a hidden row's spelling."""
     names = dict(zip(terms["id"].tolist(), terms["name"].fillna("").tolist(), strict=True))
-    stems = [
-        {word[:_STEM] for word in re.findall("[a-z]{3,}", names.get(disease, disease).lower())}
-        for disease in diseases.tolist()
-    ]
+    texts = (names.get(each, "" if _CURIE.fullmatch(each) else each) for each in diseases.tolist())
+    stems = [set(_STEM.findall(text.lower())) for text in texts]
     columns, distinct = pd.factorize(pd.Index(list(chain.from_iterable(stems)), dtype="str"), sort=True)
     rows = np.repeat(np.arange(len(stems)), list(map(len, stems)))
     return sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(stems), len(distinct)))

@@ -5,8 +5,8 @@ A feature is log(1 + x), where x is the sum of whichever of these parts it has:
     NAME/circrna   a value for each circRNA
     NAME/gene      a value for each host gene
     NAME/disease   a value for each disease
-    NAME/left      a sparse matrix, the genes' rows and then the circRNAs'. With the matrix that NAME/right
-                   names, it gives (left[host gene] + left[circRNA]) . right[disease]
+    NAME/left      a sparse matrix, with the genes' rows and then the circRNAs'; and
+    NAME/right     one with the diseases' rows. They give (left[host gene] + left[circRNA]) . right[disease]
 
 So a circRNA that is new to the table needs only its own values and a host gene.
 """
@@ -28,9 +28,8 @@ _STEPS = 4096  # x is rounded, so that parts which cancel on paper give exactly 
 
 @dataclass(frozen=True)
 class FeatureTable:
-    arrays: Mapping[
-        str, NDArray[Any]
-    ]  # the parts, `genes` (IDs) and `host` (each circRNA's place among those)
+    # The parts, `genes` (their IDs) and `host` (each circRNA's place among those).
+    arrays: Mapping[str, NDArray[Any]]
 
     def amounts(self, name: str, circrnas: Ints, diseases: Ints) -> NDArray[np.float64]:
         """x, for places that are two lists of one length, or a column and a row. It may need broadcasting."""
@@ -50,7 +49,7 @@ class FeatureTable:
         """Not BLAS: bincount adds in order, so a pair's sum does not depend on the rest of the batch."""
         owners, middle, weights = self._entries(f"{name}/left", rows.ravel())
         used, middle = np.unique(middle, return_inverse=True)
-        right = str(self.arrays[f"{name}/right"])
+        right = f"{name}/right"
         if rows.ndim == 2:
             lines = self._dense(right, diseases.ravel(), used)
             return np.stack(

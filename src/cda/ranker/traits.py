@@ -36,7 +36,7 @@ def reference_traits(reference: "Reference", circrnas: pd.Index, host: Ints, gen
         listed = reference.catalogue.index.get_indexer(circrnas) >= 0
         lengths = catalogue["length"].where(catalogue["length"] > 0).to_numpy(dtype=float)
         typical = np.nanmedian(lengths) if (lengths > 0).any() else _SHORT
-        own |= _length_traits(np.nan_to_num(lengths, nan=typical)) | _flanks(catalogue, listed)
+        own |= _length_traits(np.nan_to_num(lengths, nan=typical)) | _flanks(catalogue)
         parts["typical_length"] = np.array(typical)
         seen = own.get("samples", 0.0) + _ARRAY_WORTH * own.get("on_array", 0.0) + np.zeros(len(host))
         parts |= _isoform_ranks(seen, np.where(listed, host, NO_GENE), gene_count)
@@ -87,10 +87,13 @@ def _length_traits(lengths: NDArray[np.floating]) -> Parts:
     }
 
 
-def _flanks(catalogue: pd.DataFrame, listed: NDArray[np.bool_]) -> Parts:
+def _flanks(catalogue: pd.DataFrame) -> Parts:
     """The distances to the nearest catalogued splice sites outside, which stand for the flanking introns."""
     strand = pd.factorize(catalogue["chrom"] + catalogue["strand"])[0].astype(np.int64) << 32
     starts, ends = (strand + catalogue[key].fillna(0).to_numpy(dtype=np.int64) for key in ("start", "end"))
+    listed = ends > starts
+    if not listed.any():
+        return {}
     before, after = np.unique(ends[listed]), np.unique(starts[listed])
     left = starts - before[np.maximum(np.searchsorted(before, starts) - 1, 0)]
     right = after[np.minimum(np.searchsorted(after, ends, "right"), len(after) - 1)] - ends
@@ -106,7 +109,7 @@ def _flanks(catalogue: pd.DataFrame, listed: NDArray[np.bool_]) -> Parts:
 
 
 def _isoform_ranks(seen: NDArray[np.floating], host: Ints, gene_count: int) -> Parts:
-    """An uncatalogued circRNA comes after all its gene's isoforms, and one with no gene has a typical rank."""
+    """An uncatalogued circRNA comes after its gene's isoforms; one with no gene has a typical rank."""
     hosted = host != NO_GENE
     ahead = pd.Series(seen).groupby(host).rank(ascending=False).to_numpy() - 1
     last = np.bincount(host, minlength=gene_count).astype(np.float32)

@@ -17,7 +17,7 @@ from cda.schema import ASSOCIATED
 FEWEST_PAIRS = 30
 _FEWEST_OF_A_KIND = 10  # with fewer, studied and unstudied circRNAs share their weights
 _PROFILE_PRIOR = 0.5  # a studied circRNA's papers already tell part of what its profile would
-_PENALTIES = {Stage.PROFILE: 40.0, Stage.RECORD: 80.0, Stage.DISEASE: 80.0}
+_PENALTIES = {Stage.PROFILE: 20.0, Stage.RECORD: 40.0, Stage.DISEASE: 40.0}
 _LEAST_SPREAD = 0.1  # so that a rare feature is not scaled up until its penalty vanishes
 
 
@@ -35,7 +35,7 @@ def logistic(
     priors: Floats,
     rising: Mask,
 ) -> Linear:
-    """Minimise the weighted log loss plus penalty / 2 * |(weights - priors) * spread|^2, with `rising` >= 0."""
+    """Minimise weighted log loss + penalty / 2 * |(weights - priors) * spread|^2, with `rising` >= 0."""
     centres, spread = values.mean(axis=0, dtype=float), values.std(axis=0, dtype=float) + _LEAST_SPREAD
     scaled, targets, total = (values - centres) / spread, priors * spread, counts @ labels
 
