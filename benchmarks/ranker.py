@@ -1,4 +1,4 @@
-"""The ranker: training against HMCDA's, scoring, the stored scorer, and growth to 100 times the associations."""
+"""The ranker: training against HMCDA, scoring, the stored scorer, and growth to 100 times the size."""
 
 import tracemalloc
 from collections.abc import Callable

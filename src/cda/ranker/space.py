@@ -47,7 +47,12 @@ class Space:
         genes = _sorted([""], hosts, ids[Kind.GENE])
         parents = reference.term_parents
         diseases = _sorted(ids[Kind.DISEASE], reference.terms["id"], parents["id"], parents["parent"])
-        lists = {Kind.CIRCRNA: circrnas, Kind.GENE: genes, Kind.DISEASE: diseases}
+        lists = {
+            Kind.CIRCRNA: circrnas,
+            Kind.GENE: genes,
+            Kind.DISEASE: diseases,
+            Kind.MIRNA: ids[Kind.MIRNA],
+        }
         places = {kind: each.get_indexer(ids[kind]) for kind, each in lists.items()}
 
         listed = circrnas.get_indexer(catalogue.index)
