@@ -42,7 +42,6 @@ def check_kgx(folder):
         validator.validate(graph)
     negated = sum(bool(edge[-1].get("negated")) for edge in graph.edges(data=True))
     print(f"KGX: {graph.number_of_nodes()} nodes, {graph.number_of_edges()} edges, {negated} negated")
-    assert graph.number_of_edges() == len((folder / "edges.tsv").read_text().splitlines()) - 1
     errors = [
         message for kind in validator.get_errors().values() for each in kind.values() for message in each
     ]

@@ -45,7 +45,6 @@ _EDGE_COLUMNS += [
     "direction",
 ]
 _EDGE_COLUMNS += ["jaccard", "run", "score", "rank_in_disease", "rank_in_circrna", "known", "stale", *LABELS]
-_EDGE_COLUMNS += ["key"]
 _US = "infores:cda"
 
 
@@ -87,8 +86,6 @@ def _edges(graph: Outgoing, ids: Mapping[Kind, Mapping[str, str]]) -> Iterator[p
         keys = (f"{start} {type_} {end}".encode() for start, end in zip(starts, ends, strict=True))
         return pairs.assign(
             id=[f"cda.edge:{blake2b(key, digest_size=12).hexdigest()}" for key in keys],
-            # Without a key, KGX merges a pair's edges of one predicate: a negative result with a prediction.
-            key=lambda edges: edges["id"],
             subject=starts,
             predicate=f"biolink:{_PREDICATES[relation]}",
             object=ends,
@@ -97,6 +94,11 @@ def _edges(graph: Outgoing, ids: Mapping[Kind, Mapping[str, str]]) -> Iterator[p
             cda_type=type_,
         )
 
+    # First, since KGX's in-memory graph merges a pair's edges and lets the later row win.
+    for each in graph.predictions:
+        yield joined(each.pairs, schema.ASSOCIATED, prediction_type(each.model)).assign(
+            knowledge_level="prediction", agent_type="computational_model"
+        )
     for relation, pairs in graph.edges.items():
         level, agent = _standing(pairs)
         yield joined(pairs, relation, relation.type).assign(
@@ -105,10 +107,6 @@ def _edges(graph: Outgoing, ids: Mapping[Kind, Mapping[str, str]]) -> Iterator[p
             agent_type=agent,
             publications=piped(pairs["pmids"], "PMID:"),
             sources=piped(pairs["sources"]),
-        )
-    for each in graph.predictions:
-        yield joined(each.pairs, schema.ASSOCIATED, prediction_type(each.model)).assign(
-            knowledge_level="prediction", agent_type="computational_model"
         )
 
 
