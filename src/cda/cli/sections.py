@@ -76,6 +76,10 @@ def _metapaths(rows: pd.DataFrame) -> Iterator[str]:
             yield f"        {row.value:<7.2g} {row.detail}"
 
 
+def _gene(symbol: str, labels: str) -> str:
+    return symbol + "*" * ("tied" in labels) + " (unpublished)" * ("unpublished" in labels)
+
+
 def _sponge(rows: pd.DataFrame) -> Iterator[str]:
     yield rows["detail"].iloc[0]
     for item, about in rows[(rows["item"] <= _MOST_MIRNAS).fillna(False)].groupby("item"):
@@ -87,9 +91,12 @@ def _sponge(rows: pd.DataFrame) -> Iterator[str]:
         if len(sites):
             yield f"     seed sites (predicted): {_first(sites['detail'].tolist(), _MOST_SITES)}"
         if len(targets):
-            genes = [row.end + f" ({row.labels})" * bool(row.labels) for row in targets.itertuples()]
+            genes = [_gene(row.end, row.labels) for row in targets.itertuples()]
             more = int(targets["value"].iloc[0]) - len(genes)
-            yield f"     validated targets: {', '.join(genes)}" + f" and {more} more" * bool(more)
+            yield (
+                f"     validated targets (* tied to the disease): {', '.join(genes)}"
+                + f" and {more} more" * bool(more)
+            )
     if (more := rows["item"].nunique() - _MOST_MIRNAS) > 0:
         yield f"--format tsv has {more} more miRNAs, and every PubMed ID."
 

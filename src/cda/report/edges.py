@@ -79,7 +79,7 @@ class _Row(NamedTuple):
 @dataclass(frozen=True)
 class Support:
     sources: list[str]
-    pmids: list[int]  # newest first
+    pmids: list[int]  # the certain ones first, and then the newest
     predicted: bool = False
     unpublished: bool = False  # no published row supports it
     direction: str = ""
@@ -89,7 +89,7 @@ class Support:
     def labels(self) -> list[str]:
         direction = {"mixed": "up and down"}.get(self.direction, self.direction)
         flags = {"predicted": self.predicted, "unpublished": self.unpublished, direction: bool(direction)}
-        flags["in one of these papers"] = self.papers_uncertain
+        flags["some papers uncertain"] = self.papers_uncertain
         return [label for label, applies in flags.items() if applies]
 
 
@@ -111,11 +111,12 @@ def _summed(relation: Relation, rows: list[_Row]) -> Support:
     rows = [row for row in rows if row.validated] or rows
     ways = {row.regulation for row in rows if row.regulation and relation is schema.ASSOCIATED}
     pmids = {pmid for row in rows for pmid in row.pmids}
+    certain = {pmid for row in rows if not row.ambiguous for pmid in row.pmids}
     return Support(
         sources=sorted({row.source + " (unpublished)" * row.unpublished for row in rows}),
-        pmids=sorted(pmids, reverse=True),
+        pmids=sorted(pmids, key=lambda pmid: (pmid not in certain, -pmid)),
         predicted=not rows[0].validated,
         unpublished=all(row.unpublished for row in rows),
         direction="mixed" if len(ways) > 1 else "".join(ways),
-        papers_uncertain=pmids != {pmid for row in rows if not row.ambiguous for pmid in row.pmids},
+        papers_uncertain=pmids != certain,
     )

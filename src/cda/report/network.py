@@ -49,7 +49,7 @@ def draw(
     numbers = {
         node: str(number) for number, node in enumerate(dict.fromkeys(n for ends in links for n in ends))
     }
-    graph = pygraphviz.AGraph(directed=True, rankdir="LR", nodesep=0.1, ranksep=0.5)
+    graph = pygraphviz.AGraph(directed=True, rankdir="LR", nodesep=0.1, ranksep=0.4)
     texts, sizes = {}, {}
     for node, number in numbers.items():
         name = names.get(node, node.id)

@@ -53,6 +53,7 @@ def render(report: Report) -> str:
         beside=[model for model in ("hmcda", "katz") if f"{model}_rank" in candidates],
         path_network=lambda circrna: _path_network(found, circrna),
         sponge_network=lambda circrna: _sponge_network(found, circrna),
+        source_numbers={name: number for number, name in enumerate(report.sources["name"], start=1)},
         most_mirnas=MOST_MIRNAS,
         backtest=report.run.details.get("backtest"),
         tsv=_base64(to_tsv(candidates).encode()),

@@ -1,12 +1,12 @@
 // Candidates beside their evidence
-// Each model's first three circRNAs for a disease, and the validated miRNAs that join them to it.
+// Each model's first two circRNAs for a disease, and the validated miRNAs that join them to it.
 WITH '' AS wanted
 MATCH (disease:CdaDisease)<-[:ASSOCIATED_WITH]-()
 WHERE toLower(disease.name) CONTAINS toLower(wanted)
 WITH wanted, disease, count(*) AS known
 ORDER BY toLower(disease.name) = toLower(wanted) DESC, known DESC, disease.id LIMIT 1
 MATCH prediction = (circrna:CdaCircRNA)-[predicted]->(disease)
-WHERE type(predicted) STARTS WITH 'PREDICTED_BY_' AND predicted.rank_in_disease <= 3
+WHERE type(predicted) STARTS WITH 'PREDICTED_BY_' AND predicted.rank_in_disease <= 2
 RETURN prediction, COLLECT {
   MATCH path = (circrna)-[:SPONGES {validated: true}]->(:CdaMiRNA)-[:IMPLICATED_IN]->(disease)
   RETURN path LIMIT 3
