@@ -13,7 +13,22 @@ TERMS = {
 CATALOGUE_HEADER = (
     "circBankID|circbaseID|position|strand|splicedSeqLength|annotation|bestTranscript|geneSymbol"
 )
-GENES = ["ALFA", "BRAV", "CHAR", "DELT", "ECHO", "ECHO", "FOXT", "FOXT", "GOLF", "HOTL", "HOTL", "INDI"]
+GENES = [
+    "ALFA",
+    "BRAV",
+    "CHAR",
+    "DELT",
+    "ECHO",
+    "ECHO",
+    "FOXT",
+    "FOXT",
+    "GOLF",
+    "HOTL",
+    "HOTL",
+    "INDI",
+    "KILO",
+    "KILO",
+]
 
 
 def circ(number):
@@ -39,11 +54,15 @@ def trained(module_graph, tmp_path_factory):
         f"{circ(6)}|root rot|30000008|up|positive",
         f"{circ(9)}|frond blight|30000009|up|positive",
         f"{circ(10)}|root rot|30000010|up|positive",
+        f"{circ(12)}|frond blight|30000011|up|positive|circ-KILO",
+        f"{circ(13)}|root rot|30000012|up|positive",
     ]
     files = [
         write_ontology(folder / "terms.obo", TERMS),
         write_table(folder / "catalogue.tsv", CATALOGUE_HEADER, *catalogue),
-        write_table(folder / "lab.tsv", "circRNA|disease|PMID|expression pattern|outcome", *findings),
+        write_table(
+            folder / "lab.tsv", "circRNA|disease|PMID|expression pattern|outcome|synonyms", *findings
+        ),
     ]
     api.ingest([*SYNTHETIC, *files])
     api.train(settings={"hmcda.epochs": 3})
@@ -53,7 +72,7 @@ def test_known_says_how_a_pair_is_known_and_by_which_papers():
     rows = api.predict("frond blight", all=True, include_known=True).set_index("circrna")
     found = {
         number: (rows["known"][circ(number)], rows["pmids"][circ(number)])
-        for number in (0, 1, 2, 3, 4, 6, 10)
+        for number in (0, 1, 2, 3, 4, 6, 10, 13)
     }
     assert found == {
         0: ("yes", [30000001]),
@@ -63,6 +82,7 @@ def test_known_says_how_a_pair_is_known_and_by_which_papers():
         4: ("same-gene", [30000005]),
         6: ("no", []),
         10: ("no", []),  # another isoform of its gene is published, under an ID of its own
+        13: ("same-gene", [30000011]),  # that one's paper calls it by the gene's name
     }
 
 

@@ -25,7 +25,9 @@ def test_what_is_written_back_equals_a_plain_sort(seed, monkeypatch):
     known |= {(c, d) for c in circrnas for d in diseases if rng.random() < 0.15}
     table = rng.integers(8, size=(20, 12)) + 3 * rng.integers(3, size=12)  # with many ties
     findings = pd.DataFrame(sorted(known), columns=["circrna", "disease"])
-    findings = findings.assign(circrna_name="", disease_name="", host_gene="", negative=False)
+    findings = findings.assign(
+        circrna_name="", disease_name="", host_gene="", negative=False, called_by_gene=False
+    )
 
     written = ranking.top_candidates(
         trained(circrnas, diseases, table), Knowledge(findings, lambda _: ((), ()))

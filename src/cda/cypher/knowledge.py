@@ -10,7 +10,7 @@ from cda.schema import HUMAN, Kind
 def read_findings(transaction: Transaction) -> pd.DataFrame:
     """One row for each human pair that is associated, or was tested and is not."""
     found = transaction.frame(statement("knowledge.findings"), species=HUMAN)
-    return found.astype({"negative": bool, "unpublished": bool}).sort_values(
+    return found.astype(dict.fromkeys(("negative", "unpublished", "called_by_gene"), bool)).sort_values(
         ["circrna", "disease", "negative"]
     )
 

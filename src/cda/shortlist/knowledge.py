@@ -101,7 +101,10 @@ class PoolKnowledge:
         findings = knowledge.findings
         self._entry = pool.ids.get_indexer(findings["circrna"])
         self._gene = pool.genes.get_indexer(findings["host_gene"])
-        self._one_molecule = is_one_molecule(pd.Index(findings["circrna"]))
+        # Where papers call it by its gene's name, the isoform may be no more than a curator's guess.
+        self._one_molecule = (
+            is_one_molecule(pd.Index(findings["circrna"])) & ~findings["called_by_gene"].to_numpy()
+        )
 
     def of(self, disease: str) -> NDArray[np.int8]:
         """A `Known` for each circRNA of the pool."""
@@ -114,7 +117,7 @@ class PoolKnowledge:
         by_gene[self._gene[rows]] = 1
         by_gene[self._gene[rows[~self._one_molecule[rows]]]] = 2
         by_gene[-1] = 0
-        # Two different circBase IDs are two molecules; any other two of one gene may be the same.
+        # Two that are each surely one molecule differ; any other two of one gene may be the same.
         same_gene = by_gene[self._pool.gene] > self._pool.one_molecule
         return np.maximum(known[:-1], same_gene * np.int8(Known.SAME_GENE))
 

@@ -4,6 +4,7 @@ WHERE edge.cda_digest IS NOT NULL
 RETURN collect(circrna.id) AS circrna,
        collect(circrna.name) AS circrna_name,
        collect(coalesce(circrna.host_gene, '')) AS host_gene,
+       collect(coalesce('circ' + circrna.host_gene IN circrna.aliases, false)) AS called_by_gene,
        collect(disease.id) AS disease,
        collect(disease.name) AS disease_name,
        collect(type(edge) = 'TESTED_NOT_ASSOCIATED') AS negative,
