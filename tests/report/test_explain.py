@@ -56,8 +56,8 @@ def test_weights_follow_the_degrees_so_that_the_hub_comes_later(untrained):
 
 def test_the_routes(untrained):
     assert [edges["name"].iloc[0] for edges in paths(untrained)] == [
-        *("shared miRNA", "host gene", "miRNA target", "circRNA of the same gene", "shared miRNA"),
-        *("circRNA with the same miRNA", "shared miRNA", "disease with a shared circRNA"),
+        *("shared miRNA", "host gene", "miRNA target", "shared miRNA", "circRNA of the same gene"),
+        *("circRNA with the same miRNA", "shared miRNA", "sister disease"),
     ]
     below, above = api.explain(circ(4), DISEASE), api.explain(circ(6), DISEASE)
     assert section(below, "evidence")["name"].tolist() == ["no", "subtype"]
@@ -143,7 +143,7 @@ def test_any_text_stays_text_in_a_query(module_graph):
 
 def test_the_command(trained):
     text = cda("explain", STAR, DISEASE).out
-    assert f"{STAR} may sponge hsa-miR-9903 (predicted)  [sponges; PMID 99000022]" in text
+    assert f"{STAR} may sponge hsa-miR-9903 (predicted)  [guesses; PMID 99000022]" in text
     assert "validated targets (* tied to the disease): AIMB*, AIMA" in text
     assert "Little support" in cda("explain", world.HOSTILE_CIRCRNA, DISEASE).out
     assert len(json.loads(cda("explain", STAR, DISEASE, "--format", "json").out)) == len(trained)

@@ -8,7 +8,7 @@ HOSTILE_CIRCRNA = "=x<img src=x onerror=alert(1)>'\\u0027\\"
 HOSTILE_DISEASE = '</script><script>alert(2)</script> "rot" {{7*7}} \' `'
 HOSTILE_SOURCE = '"><svg onload=alert(3)>'
 # Each occurs in the lab's table alone.
-SECRETS = ("secretlab", "circzebra", "circsecret", "secret wilt", "mir-9909", "secretgene")
+SECRETS = ("secretlab", "circzebra", "circsecret", "secret wilt", "mir-9909", "secretgene", "434343")
 
 MIRNA_SEQUENCE = "UAGCUUAUCAGACUGAUGUUGA"
 # An 8mer for that miRNA, ATAAGCTA, across the junction.
@@ -47,10 +47,12 @@ def load_published(folder):
     )
     sponges = write_table(
         folder / "sponges.tsv",
-        "circRNA|miRNA|Predicted miRNA|PMID",
-        f"{STAR}|hsa-miR-9901||99000020",
-        *(f"{each}|hsa-miR-9902||99000021" for each in (STAR, circ(3), circ(5), circ(6))),
-        f"{STAR}||hsa-miR-9903|99000022",
+        "circRNA|miRNA|PMID",
+        f"{STAR}|hsa-miR-9901|99000020",
+        *(f"{each}|hsa-miR-9902|99000021" for each in (STAR, circ(3), circ(5), circ(6))),
+    )
+    guesses = write_table(
+        folder / "guesses.tsv", "circRNA|Predicted miRNA|PMID", f"{STAR}|hsa-miR-9903|99000022"
     )
     mirnas = write_table(
         folder / "mirnas.tsv",
@@ -74,7 +76,7 @@ def load_published(folder):
     (circle := folder / "circles.fasta").write_text(f">{STAR}\n{STAR_SEQUENCE}\n")
     (mature := folder / "mature.fa").write_text(f">hsa-miR-9904\n{MIRNA_SEQUENCE}\n")
     ontology = write_ontology(folder / "terms.obo", terms)
-    api.ingest([ontology, findings, sponges, mirnas, targets, genes, circle, mature])
+    api.ingest([ontology, findings, sponges, guesses, mirnas, targets, genes, circle, mature])
     api.ingest(hostile, source=HOSTILE_SOURCE)
 
 
@@ -91,4 +93,7 @@ def load_unpublished(folder):
         f"{circ(6)}||SECRETGENE|plant disease||",
         f"{circ(3)}|||{DISEASE}|down|",
     )
-    api.ingest(rows)
+    places = write_table(
+        folder / "secretlab_places.tsv", "circRNA|Position|Disease", f"{LONER}|chr7:424242-434343|stem canker"
+    )
+    api.ingest([rows, places], build="hg19")

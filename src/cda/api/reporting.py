@@ -72,7 +72,8 @@ def report(
         if own is None:
             rows, remarks = _best(lists, disease_id, name, withheld, top), []
         else:
-            rows, remarks = _best_of_own(lists, own, disease_id, name, withheld, top, build)
+            kept = _without(whole, own, withheld, build) if withheld else own
+            rows, remarks = _best_of_own(lists, kept, disease_id, name, top, build)
 
         reader = PathReader(view.transaction)
         names = reader.names
@@ -142,13 +143,17 @@ def _best(lists: Lists, disease: str, name: str, withheld: set[str], top: int) -
     return lists.disease_rows(pool, column, name, in_rank_order(column, top))
 
 
+def _without(whole: View, own: "Candidates", circrnas: set[str], build: str | None) -> "Candidates":
+    kept = ~described_circrnas(whole, own.names, build)["id"].isin(circrnas).to_numpy()
+    if not kept.any():
+        raise InputError("Each circRNA of the list is an unpublished finding. Give --include-unpublished.")
+    return replace(own, rows=own.rows[kept], names=own.names[kept])
+
+
 def _best_of_own(
-    lists: Lists, own: "Candidates", disease: str, name: str, withheld: set[str], top: int, build: str | None
+    lists: Lists, own: "Candidates", disease: str, name: str, top: int, build: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The first `top` of the ranked rows and of the others, and a remark if that is not all."""
-    if withheld:
-        kept = ~described_circrnas(lists.view, own.names, build)["id"].isin(withheld).to_numpy()
-        own = replace(own, rows=own.rows[kept], names=own.names[kept])
     rows = rank_own_list(lists, own, disease, name, build, False)
     shown = rows[rows.groupby(rows["rank"].isna()).cumcount() < top].reset_index(drop=True)
     counts = ", ".join(
