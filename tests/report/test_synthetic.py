@@ -120,9 +120,7 @@ def test_the_real_browser_has_the_guide_and_the_style(demo):
         page.locator("pre.runnable").first.click()
         assert page.locator("pre.runnable").count() == len(guide.ready_queries())
         page.get_by_test_id("editor-Run").click()
-        predicted = page.locator("g.relationship", has_text="PREDICTED").locator(
-            "path.b-outline, path.outline"
-        )
+        predicted = page.locator("g.relationship", has_text="PREDICTED").locator("path.b-outline")
         predicted.first.wait_for(state="attached")
         assert predicted.first.get_attribute("fill") in ("#F08A1D", "#E5569B", "#9257D6")
         assert any("Synthetic" in text for text in page.locator("g.node").all_text_contents())

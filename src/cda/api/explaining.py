@@ -135,13 +135,13 @@ def _reasons(trained: Trained, reader: PathReader, circrna: str, disease: str) -
         yield {"section": "metapath", "name": letters, "value": weight, "detail": models.spelled_out(letters)}
     instances = models.top_instances(trained, circrna, disease)
     names = named_nodes(reader.names, (node for each in instances for node in each.nodes))
-    for item, each in enumerate(instances, start=1):
-        walk = " - ".join(names.get(node, node.id) for node in each.nodes)
+    for item, instance in enumerate(instances, start=1):
+        walk = " - ".join(names.get(node, node.id) for node in instance.nodes)
         yield {
             "section": "instance",
             "item": item,
-            "name": each.letters,
-            "value": each.attention,
+            "name": instance.letters,
+            "value": instance.attention,
             "detail": walk,
         }
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cda.api.arguments import FilePath, genome_build, output_file, within
 from cda.api.context import View, read
-from cda.api.gathering import gather
+from cda.api.gathering import Names, gather
 from cda.api.lists import Lists, chosen_model, in_rank_order
 from cda.api.own_list import OwnList, described_circrnas, rank_own_list, read_own_list
 from cda.api.prediction import list_notes
@@ -69,14 +69,15 @@ def report(
         (disease_id, name), run = _find_disease(whole, view, disease), lists.trained.run
         # The model has learned these pairs, so their ranks would give them away, and would be no prediction.
         withheld = view.found_only_here(disease_id) if isinstance(view, PublishedView) else set()
+        remarks: list[str] = []
         if own is None:
-            rows, remarks = _best(lists, disease_id, name, withheld, top), []
+            rows = _best(lists, disease_id, name, withheld, top)
         else:
             kept = _without(whole, own, withheld, build) if withheld else own
             rows, remarks = _best_of_own(lists, kept, disease_id, name, top, build)
 
         reader = PathReader(view.transaction)
-        names = reader.names
+        names: Names = reader.names
         if isinstance(view, PublishedView):
             reader, names, rows = view.reader, view.names, view.with_public_searches(rows)
         shown = rows[rows["circrna"] != ""].drop_duplicates("circrna").set_index("circrna").sort_index()
