@@ -162,6 +162,17 @@ def test_a_list_with_nothing_recognised_still_comes_back():
     assert api.predict("frond blight", circrnas=["what", "ever"])["status"].tolist() == ["not recognised"] * 2
 
 
+def test_a_gene_name_is_scored_only_if_the_gene_exists_and_another_species_never():
+    names = ["circECHO2X", "circHOTL", "mmu_circ_0900008"]
+    rows = api.predict("frond blight", circrnas=names).set_index("input").loc[names]
+    assert rows["status"].tolist() == ["not recognised", "ranked", "cannot be scored"]
+    assert (rows["circrna_case"]["circHOTL"], rows["known"]["circHOTL"]) == ("host gene only", "same-gene")
+    with pytest.raises(InputError, match="Did you mean"):
+        api.predict(circrna="circECHOO")
+    with pytest.raises(InputError, match="only human"):
+        api.predict("frond blight", "mmu_circ_0900008")
+
+
 def test_an_unknown_name_gets_did_you_mean():
     done = cda("predict", "--disease", "frond bligth")
     assert (done.code, done.out) == (2, "")

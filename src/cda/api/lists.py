@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cda.api.context import View
 from cda.cypher.knowledge import read_aliases
 from cda.errors import InputError, NotEnoughDataError
+from cda.identity import is_human_circrna
 from cda.runs import Trained
 from cda.schema import Kind
 from cda.shortlist import trust
@@ -78,6 +79,7 @@ class Lists:
     def knowing(self, described: pd.DataFrame) -> "Lists":
         """Lists whose model can also score these circRNAs, if it can score from a description."""
         lacking = described[self.trained.places(Kind.CIRCRNA, described.index) < 0]
+        lacking = lacking.loc[[is_human_circrna(each) for each in lacking.index]]
         return (
             Lists(self.view, Trained(self.trained.run, self.trained.scorer.with_circrnas(lacking)))
             if len(lacking)

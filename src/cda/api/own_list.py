@@ -44,7 +44,9 @@ def described_circrnas(view: View, names: pd.DataFrame, build: str | None) -> pd
     start, end = (found[key].astype(np.int64).astype("str") for key in ("start", "end"))
     position = (found["chrom"] + ":" + start + "-" + end).where(found["chrom"] != "", "")
     written = names["circrna"].reset_index(drop=True)
-    by_gene = written.where(written != "", "circ" + found["host_gene"]).where(found["host_gene"] != "", "")
+    by_gene = written.where(written != "", "circ" + found["host_gene"])
+    genes = view.identity.known_genes(found["host_gene"][(found["id"] == "") & (position == "")].unique())
+    by_gene = by_gene.where(found["host_gene"].isin(genes), "")
     cases = [found["id"] != "", position != "", by_gene != ""]
     return found.assign(
         id=np.select(cases, [found["id"], position, by_gene], ""),

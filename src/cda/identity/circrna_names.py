@@ -97,6 +97,12 @@ def _numbered(found: re.Match[str], organism: str) -> Name:
     return Name(scheme, name, found[0], species, loose)
 
 
+def is_human_circrna(circrna: str) -> bool:
+    """By its ID, which tells any other species by a prefix such as mmu_ or a scope such as mouse:."""
+    scope, colon, _ = circrna.partition(":")
+    return scope.startswith(("chr", "hg")) if colon else parse_name(circrna).species == HUMAN
+
+
 def circrna_key(text: str) -> str:
     return parse_name(text).id
 

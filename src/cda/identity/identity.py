@@ -103,6 +103,13 @@ class Identity:
         types = {column: "int64" if column in ("start", "end") else "str" for column in columns}
         return pd.DataFrame(described, index=names.index, columns=columns).astype(types)
 
+    def known_genes(self, symbols: Iterable[str]) -> set[str]:
+        """Those that a catalogue, a gene table or the evidence has. Any misspelt circGENE gives a symbol."""
+        wanted = set(symbols) - {""}
+        others = sorted(each for each in wanted if not self._resolvers.catalogue.is_host(each))
+        found = self.resolve(Kind.GENE, others)["id"].tolist() if others else []
+        return wanted - {each for each, gene in zip(others, found, strict=True) if not gene}
+
     def suggest(self, kind: Kind | str, name: str, limit: int = 3) -> list[str]:
         """Near matches for "did you mean", those with evidence first. They are never applied."""
         return notes.suggest(_kind(kind), name, limit, self._resolvers)
