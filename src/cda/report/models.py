@@ -40,7 +40,7 @@ def contributions(trained: Trained, circrna: str, disease: str) -> list[Contribu
         return []
     return [
         Contribution(
-            row.feature, row.description + f" ({row.value:.3g})" * pd.notna(row.value), row.contribution
+            row.feature, row.description + f": {row.value:.3g}" * pd.notna(row.value), row.contribution
         )
         for row in trained.scorer.contributions(*places).itertuples()
     ]
