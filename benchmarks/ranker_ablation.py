@@ -31,6 +31,19 @@ COLUMNS = {
     "cold AUC": ("cold", 0),
     "mixed AUC": ("mixed", 0),
 }
+# Features that stand in for each other, so that leaving out one says little.
+GROUPS = {
+    "the four measures of closeness": {
+        "related_diseases",
+        "similar_names",
+        "similar_diseases",
+        "shared_circrnas",
+    },
+    "both `siblings` features": {"siblings", "siblings_in_disease"},
+    "the three `host_` features": {"host_diseases", "host_mirnas", "host_in_disease"},
+    "`on_array` and `expression`": {"on_array", "expression"},
+    "`length` and `flanks`": {"length", "flanks"},
+}
 
 
 def before_the_test_period(snapshot: Snapshot) -> Snapshot:
@@ -103,5 +116,6 @@ def show(placed: Mapping[str, pd.DataFrame]) -> None:
 
 if __name__ == "__main__":
     earlier = before_the_test_period(real_snapshot(sys.argv[1] if len(sys.argv) > 1 else "v2+"))
-    without = {f"without `{name}`": FEATURES.keys() - {name} for name in FEATURES}
+    left_out = {f"`{name}`": {name} for name in FEATURES} | GROUPS
+    without = {f"without {label}": FEATURES.keys() - names for label, names in left_out.items()}
     show(placements(earlier, {"ranker": FEATURES, **without}))

@@ -6,9 +6,11 @@ import pandas as pd
 import pytest
 
 from cda.ranker import scorer as scorer_module
+from cda.ranker.model import Ranker
 from cda.ranker.table import FeatureTable
 from cda.scorer import scorer_from_bytes
 from tests.ranker.worlds import CIRCRNAS, FAMOUS_GENES, ON_ARRAY, fitted, scores
+from tests.snapshots import build_snapshot, entry, random_rows
 
 
 def everything(scorer):
@@ -101,3 +103,10 @@ def test_a_short_span_bounds_the_length():
     )
     lengths = FeatureTable(scorer.arrays).amounts("length", np.array([3000, 3001]), np.zeros(2, dtype=int))
     assert lengths.tolist() == [120, 500]
+
+
+def test_one_long_name_does_not_widen_the_arrays():
+    rows = [*random_rows(0), entry("c", "d00001", 5, host_gene="g" * 30_000)]
+    scorer = Ranker().fit(build_snapshot(rows, metapaths=()))
+    assert sum(each.nbytes for each in scorer.arrays.values()) < 100_000
+    assert len(scorer.with_circrnas(described()).circrnas) == len(scorer.circrnas)

@@ -58,13 +58,14 @@ def draw_examples(
     known = pd.DataFrame(
         {"circrna": space.places[Kind.CIRCRNA][edges.start], "disease": space.places[Kind.DISEASE][edges.end]}
     )
-    rounds, values = [], []
+    rounds: list[pd.DataFrame] = []
+    values = []
     for split in splits:
         parts = feature_parts(split.training, space)
         # Nothing lists the unstudied circRNAs outside the catalogue, so such a positive would have no rivals.
         usable = split.test[(parts["studied"] | space.catalogued)[known["circrna"].to_numpy()[split.test]]]
         rows = _with_rivals(known, rng.permutation(usable)[:_MOST_POSITIVES], parts, space, rng)
-        rows.loc[rows["rival_of"] >= 0, "rival_of"] += sum(map(len, rounds))
+        rows.loc[rows["rival_of"] >= 0, "rival_of"] += sum(len(each) for each in rounds)
         table, places = FeatureTable(parts), (rows["circrna"].to_numpy(), rows["disease"].to_numpy())
         values.append(np.stack([table.values(each, *places) for each in columns], axis=1, dtype=np.float32))
         rounds.append(rows)

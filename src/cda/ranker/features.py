@@ -38,7 +38,9 @@ FEATURES = {
     "siblings_in_disease": Feature(_BOTH, "Other circRNAs of its host gene reported in this disease"),
     "papers": Feature(_RECORD, "Its papers, each shared among the associations that it reports", prior=0.5),
     "uncatalogued": Feature(
-        _RECORD, "Studied under a name that the catalogue lacks, so little else is known of it", False
+        _RECORD,
+        "Studied under a name that the catalogue lacks, so its traits are unknown (1 yes, 0 no)",
+        False,
     ),
     "related_diseases": Feature(_RECORD, "Closeness in the ontology to its known diseases (1 is usual)"),
     "similar_names": Feature(_RECORD, "Words shared with the names of its known diseases (1 is usual)"),

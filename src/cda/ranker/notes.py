@@ -1,7 +1,5 @@
 """What a fit drew on, and what would improve it, in sentences for `cda train`."""
 
-import numpy as np
-
 from cda.graph import Snapshot
 from cda.schema import ASSOCIATED, GENE_IN_DISEASE, HOST_GENE, SUBCLASS, TARGETS, Relation
 
@@ -10,7 +8,10 @@ def source_notes(snapshot: Snapshot) -> list[str]:
     reference, edges = snapshot.reference, snapshot.edges
 
     def sources(relation: Relation) -> str:
-        return ", ".join(np.unique(snapshot.evidence.source[edges[relation].supporting_row]))
+        rows = edges[relation].supporting_row
+        if relation is TARGETS:
+            rows = rows[edges[relation].support_validated]
+        return ", ".join(sorted(set(snapshot.evidence.source[rows])))
 
     # Whether it is loaded, how to name it if so, and what to load if not.
     kinds = (

@@ -52,7 +52,7 @@ def feature_parts(snapshot: Snapshot, space: Space) -> Parts:
     pairs = built.matrix(ASSOCIATED)
     degrees, sizes = pairs.sum(axis=1), pairs.sum(axis=0)
     studied, diseases = degrees > 0, sizes > 0
-    built.parts |= {"host": host, "genes": space.gene_ids, "studied": studied}
+    built.parts |= {"host": host, "genes": space.genes, "studied": studied}
     built.parts["uncatalogued/circrna"] = studied & ~space.catalogued
     built.put("disease_circrnas/disease", sizes)
     _count_papers(built)
@@ -60,7 +60,7 @@ def feature_parts(snapshot: Snapshot, space: Space) -> Parts:
     hosted = studied & (host != NO_GENE)
     members = np.flatnonzero(hosted)
     isoforms = sparse.csr_array(
-        (np.ones(len(members)), (host[members], members)), (len(space.gene_ids), len(host))
+        (np.ones(len(members)), (host[members], members)), (len(space.genes), len(host))
     )
     genes = built.matrix(GENE_IN_DISEASE)
     built.put("host_diseases/gene", genes.sum(axis=1))

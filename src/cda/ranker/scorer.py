@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cda.ranker.features import feature_of
-from cda.ranker.table import NO_GENE, FeatureTable, Ints
+from cda.ranker.table import NO_GENE, FeatureTable, Ints, fingerprints
 from cda.ranker.traits import described_traits
 from cda.scorer import Scorer
 
@@ -66,7 +66,7 @@ class RankerScorer(Scorer):
     def with_circrnas(self, described: pd.DataFrame) -> Self:
         new = described[~described.index.duplicated() & (self.circrnas.get_indexer(described.index) < 0)]
         added = {f"{name}/circrna": values for name, values in described_traits(new, self.arrays).items()}
-        hosts = pd.Index(self.arrays["genes"]).get_indexer(pd.Index(new["host_gene"].fillna("")))
+        hosts = pd.Index(self.arrays["genes"]).get_indexer(fingerprints(new["host_gene"].fillna("")))
         added["host"] = np.where(hosts < 0, NO_GENE, hosts)
         arrays = dict(self.arrays)
         for key, values in self.arrays.items():

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from cda.graph import Ints, Mask, Snapshot, mask_of
-from cda.ranker.table import Parts
+from cda.ranker.table import Parts, fingerprints
 from cda.ranker.traits import reference_traits
 from cda.schema import HOST_GENE, SUBCLASS, Kind
 
@@ -24,7 +24,7 @@ class Space:
     """Each list of IDs is sorted, so that a node which only hidden evidence names shifts nothing's order."""
 
     circrnas: pd.Index
-    gene_ids: NDArray[np.str_]
+    genes: NDArray[np.uint64]  # fingerprints
     diseases: pd.Index
     places: dict[Kind, Ints]  # of the snapshot's nodes in those lists; -1 where absent
     sizes: dict[Kind, int]
@@ -56,7 +56,7 @@ class Space:
         places = {kind: each.get_indexer(ids[kind]) for kind, each in lists.items()}
 
         listed = circrnas.get_indexer(catalogue.index)
-        host = np.zeros(len(circrnas), dtype=np.int32)
+        host = np.zeros(len(circrnas), dtype=np.int64)
         host[listed] = genes.get_indexer(pd.Index(hosts.fillna("")))
         links, nodes = snapshot.edges[SUBCLASS], places[Kind.DISEASE]
         lineage = _lineage(
@@ -73,7 +73,7 @@ class Space:
         )
         return cls(
             circrnas,
-            genes.to_numpy(dtype=str),
+            fingerprints(genes.tolist()),
             diseases,
             places,
             {kind: len(each) for kind, each in lists.items()},

@@ -11,8 +11,9 @@ A feature is log(1 + x), where x is the sum of whichever of these parts it has:
 So a circRNA that is new to the table needs only its own values and a host gene.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -26,9 +27,14 @@ _CELLS_AT_ONCE = 2_000_000
 _STEPS = 4096  # x is rounded, so that parts which cancel on paper give exactly 0
 
 
+def fingerprints(ids: Iterable[str]) -> NDArray[np.uint64]:
+    """Numbers that stand for IDs. In an array of text, every entry would be as wide as the longest."""
+    return np.frombuffer(b"".join(blake2b(each.encode(), digest_size=8).digest() for each in ids), "<u8")
+
+
 @dataclass(frozen=True)
 class FeatureTable:
-    # The parts, `genes` (their IDs) and `host` (each circRNA's place among those).
+    # The parts, `genes` (their fingerprints) and `host` (each circRNA's place among those).
     arrays: Mapping[str, NDArray[Any]]
 
     def amounts(self, name: str, circrnas: Ints, diseases: Ints) -> NDArray[np.float64]:

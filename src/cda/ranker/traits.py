@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cda.ranker.table import NO_GENE, Ints, Parts
+from cda.ranker.table import NO_GENE, Ints, Parts, fingerprints
 
 if TYPE_CHECKING:
     from cda.graph import Reference
@@ -28,7 +28,7 @@ def reference_traits(reference: "Reference", circrnas: pd.Index, host: Ints, gen
     spare = reference.on_array.append([each.astype("str") for each in measured]).unique()
     spare = spare[circrnas.get_indexer(spare) < 0]
     own = _measurements(reference, circrnas.append(spare))
-    parts: Parts = {"spare_ids": spare.to_numpy(dtype=str)}
+    parts: Parts = {"spare_ids": fingerprints(spare.tolist())}
     parts |= {f"{name}/spare": values[len(circrnas) :] for name, values in own.items()}
     own = {name: values[: len(circrnas)] for name, values in own.items()}
     if len(reference.catalogue):
@@ -45,7 +45,7 @@ def reference_traits(reference: "Reference", circrnas: pd.Index, host: Ints, gen
 
 def described_traits(described: pd.DataFrame, arrays: Mapping[str, NDArray[Any]]) -> Parts:
     """The own values of circRNAs that the table lacks. Any that is not given here is 0."""
-    places = pd.Index(arrays["spare_ids"]).get_indexer(described.index)
+    places = pd.Index(arrays["spare_ids"]).get_indexer(fingerprints(described.index.tolist()))
     traits = {
         key.removesuffix("/spare"): np.append(values, 0)[places]
         for key, values in arrays.items()
