@@ -73,6 +73,7 @@ def test_resolve_echoes_each_line_and_an_unknown_name_is_no_error(tmp_path):
         (["predict"], "--disease"),
         (["predict", "--all", "--model", "degree"], "cda train --model degree"),
         (["query", "MATCH (n RETURN n"], "Invalid input"),
+        (["query", "RETURN $n", "--param", f"n={2**70}"], "not a value that Neo4j can take"),
         (["runs", "hmcda-9"], "no run"),
         (["resolve", "--kind", "plant", "fern"], "--kind must be"),
         (["evaluate", "--protocol", "best"], "--protocol must be"),

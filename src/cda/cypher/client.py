@@ -159,7 +159,10 @@ class Database:
         """A user's own query. Unless `write` is set it runs in a read transaction, which refuses writes."""
         with self._session() as session:
             execute = session.execute_write if write else session.execute_read
-            return execute(lambda each: Transaction(each).run(query, **parameters))
+            try:
+                return execute(lambda each: Transaction(each).run(query, **parameters))
+            except (OverflowError, TypeError, ValueError) as error:
+                raise InputError(f"A parameter is not a value that Neo4j can take: {error}.") from error
 
 
 def _create_constraints(transaction: neo4j.ManagedTransaction) -> None:
