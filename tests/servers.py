@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from cda.server import PINNED, Connection, Release, Server
+import pytest
+
+from cda.server import PINNED, Connection, Release, Server, java
 
 # Port 0 is any free one, so never Neo4j's usual ones. Give these to a subprocess that may start a server.
 THROWAWAY_SETTINGS = {"CDA_HEAP": "1g", "CDA_BOLT_PORT": "0", "CDA_HTTP_PORT": "0"}
@@ -40,3 +42,11 @@ def calendar_server(tmp_dir: Path) -> Iterator[Connection]:
     """The current calendar release, standing for a lab's own server."""
     with throwaway_server(tmp_dir, CALENDAR) as server:
         yield replace(server.ensure_running(), browser_url=None, private=False)
+
+
+@contextmanager
+def quick_starts():
+    """A server that lives for seconds never earns back what Java's optimising compiler costs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(java, "SERVER_OPTIONS", [*java.SERVER_OPTIONS, "-XX:TieredStopAtLevel=1"])
+        yield

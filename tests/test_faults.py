@@ -16,9 +16,9 @@ import pytest
 
 from cda import api
 from tests.exchange.stopping import before_each_statement
-from tests.exchange.worlds import add_lab_diseases, quick_starts, write_world
+from tests.exchange.worlds import add_lab_diseases, write_world
 from tests.graphs import SYNTHETIC, cda, contents, revision, wipe
-from tests.servers import throwaway_server
+from tests.servers import quick_starts, throwaway_server
 
 ROOT = Path(__file__).resolve().parents[1]
 _PATIENCE_SECONDS = 120

@@ -8,9 +8,9 @@ import trustme
 from cryptography.hazmat.primitives import serialization
 
 from cda import api
-from tests.exchange.worlds import HEADER, add_lab_diseases, cypher, fill, quick_starts, same_as, write_world
+from tests.exchange.worlds import HEADER, add_lab_diseases, cypher, fill, same_as, write_world
 from tests.graphs import SYNTHETIC, cda, contents, wipe, write_table
-from tests.servers import CALENDAR, throwaway_server
+from tests.servers import CALENDAR, quick_starts, throwaway_server
 
 READING = [
     ("status",),

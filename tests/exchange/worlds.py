@@ -1,11 +1,6 @@
 """A small invented world: reference tables, a public table, a lab's own findings, and a lab's own graph."""
 
-from contextlib import contextmanager
-
-import pytest
-
 from cda import api
-from cda.server import java
 from tests.graphs import write_table
 
 ONTOLOGY = """format-version: 1.2
@@ -104,11 +99,3 @@ def fill(folder):
 
 def add_lab_diseases():
     cypher("CREATE (:Disease {tag: 0, doid: 'DOID_10534'}), (:Disease {tag: 1, name: 'root rot'})")
-
-
-@contextmanager
-def quick_starts():
-    """A server that lives for seconds never earns back what Java's optimising compiler costs."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(java, "SERVER_OPTIONS", [*java.SERVER_OPTIONS, "-XX:TieredStopAtLevel=1"])
-        yield

@@ -175,6 +175,15 @@ def test_interactions_are_validated_only_if_the_table_shows_it(rows):
     assert rows("circRNA,miRNA,method\ncircA1,miR-1,RIP\n", names) == [["miR-1", "", True]]
 
 
+def test_a_row_needs_only_one_of_its_partner_columns(rows):
+    table = "circRNA,miRNA,Predicted miRNA,RBP\ncircA1,miR-1,,\ncircB2,,miR-2,\ncircC3,,,FUS\ncircD4,,,\n"
+    assert rows(table, "mirna predicted_mirna protein") == [
+        ["miR-1", "", ""],
+        ["", "miR-2", ""],
+        ["", "", "FUS"],
+    ]
+
+
 SPECIES = """circRNA,disease,species
 circA1,gout,H. sapiens
 circB2,gout,Mice

@@ -13,6 +13,7 @@ from cda.schema import HUMAN
 from cda.tables import EVIDENCE, ROLES
 
 _WORDS = {"circrna": "circRNA", "mirna": "miRNA", "predicted_mirna": "miRNA"}
+_PARTNERS = ("mirna", "predicted_mirna", "protein")  # a circRNA's row needs any one of these
 _NAMES = (
     "circrna",
     "synonyms",
@@ -45,7 +46,9 @@ def read_evidence(sheet: Sheet, needs: Sequence[str], *, organism: str = "", own
     """Rows must fill the roles in `needs`. `organism` is that of a source which covers only one."""
     row = role_cells(sheet)
     for role in needs:
-        sheet.reject(row[role] == "", f"no {_WORDS.get(role, role)}")
+        partners = _PARTNERS if role in _PARTNERS and "circrna" in needs else (role,)
+        cell = join([row[each] for each in partners if each in row], "")
+        sheet.reject(cell == "", f"no {_WORDS.get(role, role)}")
     _reject_misplaced(sheet, row)
     papers = _papers(sheet)
     is_association = tuple(needs) == ("circrna", "disease")
