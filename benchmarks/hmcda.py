@@ -12,7 +12,6 @@ import torch
 
 from benchmarks.graphs import real_snapshot
 from benchmarks.harness import Results, seconds
-from cda.evaluate.protocols import Paper
 from cda.gnn.attention import attend
 from cda.gnn.hmcda import Hmcda
 from cda.gnn.pairs import Pairs
@@ -21,6 +20,7 @@ from cda.gnn.threads import coarse_threads
 from cda.gnn.trainer import Trainer
 from cda.gnn.views import Views, usable_part
 from cda.graph import Snapshot
+from cda.protocols import Paper
 from cda.schema import Metapath
 from cda.settings import configure
 from tests.gnn import oracle

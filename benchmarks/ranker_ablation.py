@@ -17,8 +17,8 @@ from benchmarks.graphs import real_snapshot
 from cda.baselines.degree import Degree
 from cda.evaluate.lists import Lists, Pools
 from cda.evaluate.metrics import outranked, rows_of
-from cda.evaluate.protocols import JANUARY_2020, Publication, Split, Temporal, pair_citations
 from cda.graph import Snapshot
+from cda.protocols import JANUARY_2020, Publication, Split, Temporal, pair_citations
 from cda.ranker.features import FEATURES
 from cda.ranker.model import Ranker, Training
 from cda.ranker.weights import fit_weights

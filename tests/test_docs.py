@@ -9,10 +9,10 @@ import typer
 
 from cda import api
 from cda.cli import app
-from cda.evaluate.protocols import Publication
 from cda.evaluate.trial import Trial
 from cda.ingest.grid import split_text
 from cda.ingest.sheet import Options
+from cda.protocols import Publication
 from tests.snapshots import random_snapshot
 
 ROOT = Path(__file__).resolve().parents[1]

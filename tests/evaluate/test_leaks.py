@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from cda.evaluate.protocols import KFold, LeaveOneOut, Paper, Publication, Temporal, without_pairs
 from cda.models import MODELS, make_model
+from cda.protocols import KFold, LeaveOneOut, Paper, Publication, Temporal, without_pairs
 from cda.schema import ASSOCIATED, NOT_ASSOCIATED, SPONGES, Kind
 from tests.evaluate.worlds import (
     CIRCRNAS,

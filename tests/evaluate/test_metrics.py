@@ -12,11 +12,11 @@ from cda.baselines.degree import Degree
 from cda.errors import CdaError
 from cda.evaluate.lists import Lists
 from cda.evaluate.metrics import measure, roc_curve, value_of
-from cda.evaluate.protocols import KFold, LeaveOneOut, Paper, Temporal
 from cda.evaluate.ranks import placements, standing, tolerance_of
 from cda.evaluate.trial import Trial
 from cda.katz.model import Katz
 from cda.models import Model
+from cda.protocols import KFold, LeaveOneOut, Paper, Temporal
 from cda.schema import ASSOCIATED, Kind
 from cda.scorer import FactorScorer
 from tests.evaluate.worlds import CIRCRNAS, DISEASES, IDS, literature, world

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cda.errors import NotEnoughDataError
 from cda.evaluate import evaluate
-from cda.evaluate.protocols import JANUARY_2020, KFold, Paper, Publication, Temporal
+from cda.protocols import JANUARY_2020, KFold, Paper, Publication, Temporal
 from cda.schema import ASSOCIATED, HOST_GENE, MIRNA_IN_DISEASE, NOT_ASSOCIATED, SPONGES
 from tests.evaluate.worlds import CIRCRNAS, DISEASES, quick, reference, world
 from tests.snapshots import Row, build_snapshot, entry

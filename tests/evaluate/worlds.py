@@ -23,7 +23,7 @@ PARENTS = [("d01", "d00"), ("d02", "d01"), ("d04", "between"), ("between", "d03"
 # The settings with which each model fits in a moment.
 QUICK = {
     "hmcda": {"size": 8, "heads": 2, "epochs": 2},
-    "ranker": {"trees": 5, "folds": 2},
+    "ranker": {"folds": 2},
     "icircda-mf": {"rank": 4, "rounds": 5},
     "gcncda": {"size": 8, "epochs": 2, "trees": 3},
     "gatnncda": {"epochs": 2},

@@ -12,7 +12,6 @@ from cda.baselines.degree import DISEASE_DEGREE, Degree
 from cda.evaluate.experiments import chosen_parts, data_row, size_rows
 from cda.evaluate.leave_one_out import cells_of
 from cda.evaluate.output import Output, curve_label, papers_by_pair
-from cda.evaluate.protocols import KFold, LeaveOneOut, pair_citations
 from cda.evaluate.ranks import outscoring, tolerance_of
 from cda.evaluate.trial import Row, Trial, pair_table
 from cda.graph import Floats, Mask, Snapshot, association_scope, mask_of
@@ -20,6 +19,7 @@ from cda.katz.inputs import SideData, scope_ids, standardised
 from cda.katz.model import Katz
 from cda.katz.network import Network, leave_one_out
 from cda.progress import log, task
+from cda.protocols import KFold, LeaveOneOut, pair_citations
 from cda.schema import ASSOCIATED, Kind
 from cda.settings import setting
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from cda.evaluate.lists import relatives
-from cda.evaluate.protocols import LeaveOneOut
 from cda.evaluate.ranks import placements, scores_in_scope, standing, tolerance_of
 from cda.graph import Floats, Ints, Snapshot
 from cda.katz.inputs import scope_ids
 from cda.memory import require_memory
 from cda.models import Model
+from cda.protocols import LeaveOneOut
 from cda.schema import ASSOCIATED, Kind
 
 

@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from cda.evaluate.protocols import Split
 from cda.evaluate.ranks import Standing, placements, scores_in_scope, scores_of, standing, tolerance_of
 from cda.graph import Floats, Ints, Mask, Snapshot
 from cda.katz.similarity import lineages
 from cda.memory import require_memory
+from cda.protocols import Split
 from cda.schema import ASSOCIATED, Kind
 from cda.scorer import Scorer
 

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from cda.errors import InputError
-from cda.evaluate.protocols import pair_citations
 from cda.evaluate.trial import Trial
 from cda.graph import Snapshot
 from cda.models import MODELS, Model
+from cda.protocols import pair_citations
 from cda.spreadsheet import write_tsv
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ import pandas as pd
 from cda.baselines.degree import Degree
 from cda.evaluate.lists import Lists, Pools
 from cda.evaluate.metrics import rows_of, value_of
-from cda.evaluate.protocols import Temporal, too_little
 from cda.graph import Ints, Snapshot
 from cda.models import Model, make_model, model_name
+from cda.protocols import Temporal, too_little
 from cda.schema import ASSOCIATED, Kind
 
 _BAND_ENDS = (0, 10, 50, 200, np.inf)

@@ -14,11 +14,11 @@ from cda.evaluate.hmcda_paper import HmcdaPaper
 from cda.evaluate.katz_paper import KatzPaper
 from cda.evaluate.leave_one_out import has_shortcut
 from cda.evaluate.output import Output
-from cda.evaluate.protocols import KFold, LeaveOneOut, Paper, Publication, Temporal
 from cda.evaluate.trial import Trial
 from cda.graph import Snapshot
 from cda.models import DEFAULT_MODELS, MODELS, Model, make_model, model_name
 from cda.progress import log
+from cda.protocols import KFold, LeaveOneOut, Paper, Publication, Temporal
 from cda.settings import by_owner, configure
 
 _PROTOCOLS: dict[str, Any] = {

@@ -13,10 +13,10 @@ from cda.errors import NotEnoughDataError
 from cda.evaluate.leave_one_out import place_each, scores_without_each
 from cda.evaluate.lists import ALL_LISTS, WARM_LISTS, Lists, Pools
 from cda.evaluate.metrics import METRICS, measure
-from cda.evaluate.protocols import ByEvidence, LeaveOneOut, Protocol, Split, pair_citations, too_little
 from cda.graph import Ints, Snapshot
 from cda.models import Model
 from cda.progress import log, task
+from cda.protocols import ByEvidence, LeaveOneOut, Protocol, Split, pair_citations, too_little
 from cda.schema import ASSOCIATED, Kind
 
 Row = dict[str, Any]

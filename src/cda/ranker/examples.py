@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from cda.errors import NotEnoughDataError
-from cda.evaluate.protocols import Publication, Split, Temporal, deal, pair_citations
 from cda.graph import Floats, Ints, Mask, Snapshot, mask_of
+from cda.protocols import Publication, Split, Temporal, deal, pair_citations
 from cda.ranker.paths import feature_parts
 from cda.ranker.space import Space
 from cda.ranker.table import FeatureTable, Parts

@@ -6,9 +6,9 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from cda.evaluate.protocols import pair_citations
 from cda.graph import Floats, Mask, Snapshot
 from cda.memory import require_memory
+from cda.protocols import pair_citations
 from cda.ranker.space import Space
 from cda.ranker.table import NO_GENE, Parts
 from cda.schema import ASSOCIATED, GENE_IN_DISEASE, SHARES_GENES, TARGETS, Kind, Relation
