@@ -3,22 +3,21 @@
 import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from cda.errors import InputError
 
 FilePath = str | os.PathLike[str]
-Item = TypeVar("Item")
 
 BUILDS = ("hg19", "hg38")
 _BUILD_SYNONYMS = {"grch37": "hg19", "grch38": "hg38"}
 
 
-def listed(given: Item | Iterable[Item] | None) -> list[Item]:
+def listed(given: Any) -> list[Any]:
     """One name or path stands for a list of one."""
     if given is None:
         return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]  # type: ignore[list-item]
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def choice(option: str, given: str, choices: Collection[str]) -> str:

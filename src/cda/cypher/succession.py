@@ -45,7 +45,7 @@ def hand_over(
     transaction: Transaction, kind: Kind, successors: Mapping[str, str], unborn: Collection[str]
 ) -> None:
     """Rename a node whose successor does not exist yet; merge the others into theirs."""
-    first_heir = {new: old for old, new in reversed(successors.items()) if new in unborn}
+    first_heir = {new: old for old, new in sorted(successors.items(), reverse=True) if new in unborn}
     renamed = [[old, new] for new, old in first_heir.items()]
     merged = [[old, new] for old, new in successors.items() if first_heir.get(new) != old]
     ours = [*ENTITY_PROPERTIES[kind], *BOOKKEEPING]
