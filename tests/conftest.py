@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import contextmanager
 
 import pytest
@@ -11,6 +12,9 @@ from tests.servers import THROWAWAY_SETTINGS, quick_starts, throwaway_server
 for variable in [name for name in os.environ if name.startswith("NEO4J_")]:
     del os.environ[variable]
 os.environ.update(THROWAWAY_SETTINGS, CDA_HOME=os.path.join(os.devnull, "no-home"))  # noqa: PTH118
+
+# A run in the background ignores Ctrl-C, and so would the clients that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, suppress_health_check=[HealthCheck.too_slow]

@@ -135,7 +135,9 @@ class Tables(Protocol):
 def stack(name: str, parts: Mapping[str, pd.DataFrame], columns: Sequence[str] | None) -> pd.DataFrame:
     """Join the parts of one table, given by source name, as `Tables.get` returns them."""
     wanted = [column for column in columns or COLUMNS[name] if column != "source"]
-    parts = parts or {"": make_table(name)}
+    if not parts:
+        types = COLUMNS[name] | {"source": _TEXT}
+        return pd.DataFrame({key: pd.Series(dtype=types[key]) for key in [*wanted, "source"]})
     return pd.concat([parts[key][wanted].assign(source=key) for key in sorted(parts)], ignore_index=True)
 
 

@@ -211,6 +211,7 @@ def test_a_node_has_its_readable_name_its_locus_and_its_former_ids():
         "position": "chr1:1000-2000",
         "strand": "+",
         "length": 300,
+        "junction": "ACGTACGT",
     }
     assert pairs(known, ASSOCIATED) == {(A1, "x")}
     assert nodes(known, Kind.GENE).index.tolist() == ["ALPHA"]

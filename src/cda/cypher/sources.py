@@ -48,7 +48,11 @@ class StoredTables:
         for part, chosen in _by_part(wanted).items():
             for source, data in self._fetch(name, part).items():
                 pieces.setdefault(source, []).append(from_parquet(data, chosen))
-        return stack(name, {source: pd.concat(each, axis=1) for source, each in pieces.items()}, wanted)
+        return stack(
+            name,
+            {source: pd.concat(each, axis=1) if each[1:] else each[0] for source, each in pieces.items()},
+            wanted,
+        )
 
     def _fetch(self, name: str, part: str) -> dict[str, bytes]:
         if (name, part) not in self._fetched:

@@ -20,7 +20,6 @@ class Folder:
         self.conf = path / "conf" / "neo4j.conf"
         self.log = path / "logs" / "console.log"
         self.data = path / "data"
-        self.browser = path / "browser.jar"
         self.first_start = path / "first-start"  # there until new stores have been opened once
 
     def read_password(self) -> str:

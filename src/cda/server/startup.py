@@ -48,14 +48,14 @@ def _launch(folder: Folder, release: Release, settings: Mapping[str, str]) -> Se
     log.info("Starting Neo4j %s in %s.", release.version, folder.path)
     for path in (folder.conf, folder.log):
         path.parent.mkdir(exist_ok=True)
-    guide.extend_browser(installed, folder.browser)
+    class_path = guide.class_path(installed)
     for _ in range(_ATTEMPTS):
         ports = choose_ports(settings)
         write_private(folder.conf, neo4j_conf(release, ports))
         _prepare_data(folder, installed)
         options = [*heap, *java.SERVER_OPTIONS, process.tag(release.version, ports)]
         places = [f"--home-dir={folder.path}", f"--config-dir={folder.conf.parent}"]
-        child = java.spawn(folder, installed, [*options, release.main_class, *places, "--console-mode"])
+        child = java.spawn(folder, class_path, [*options, release.main_class, *places, "--console-mode"])
         running = process.watch(child.pid, release.version, ports)
         if running and _comes_up(running, folder):
             return running
@@ -88,7 +88,9 @@ def _set_initial_password(folder: Folder, installed: Path) -> None:
     quoted = json.dumps(folder.read_password(), ensure_ascii=False)
     write_private(arguments, f"dbms set-initial-password -- {quoted}\n")
     try:
-        tool = java.spawn(folder, installed, [*java.TOOL_OPTIONS, "org.neo4j.cli.AdminTool", "@arguments"])
+        tool = java.spawn(
+            folder, [installed / "*"], [*java.TOOL_OPTIONS, "org.neo4j.cli.AdminTool", "@arguments"]
+        )
         if tool.wait() != 0:
             raise _failure(folder)
     finally:

@@ -1,8 +1,10 @@
 """What cda adds to Neo4j Browser: a style sheet, and a guide with ready queries."""
 
+import os
 import re
 import shutil
 import zipfile
+from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -30,20 +32,24 @@ def ready_queries() -> list[ReadyQuery]:
     return [ReadyQuery(title, description, cypher.strip()) for title, description, cypher in found]
 
 
-def extend_browser(jars: Path, copy: Path) -> None:
-    """Write a copy of Browser's jar that also holds our two files, to go first on the class path.
+def class_path(jars: Path) -> list[Path]:
+    """The jars, after a copy of Browser's that also holds our two files.
 
     Neo4j serves only the first `browser` folder on its class path, and Browser may call no other server.
+    The copy is in the cache and not the home, since Neo4j served nothing from a home with an unusual name.
     """
     import jinja2
 
     original = next(jars.glob("*neo4j-browser*.jar"), None)
     if original is None:
-        return
-    shutil.copyfile(original, copy)
-    with zipfile.ZipFile(copy, "a") as jar:
-        jar.writestr(f"{FOLDER}/{STYLE}", _read(STYLE))
-        jar.writestr(
-            f"{FOLDER}/{GUIDE}",
-            jinja2.Template(_read(GUIDE), autoescape=True).render(queries=ready_queries()),
-        )
+        return [jars / "*"]
+    guide = jinja2.Template(_read(GUIDE), autoescape=True).render(queries=ready_queries())
+    ours = {STYLE: _read(STYLE), GUIDE: guide}
+    copy = jars.parent / f"browser-{sha256(repr((original.name, ours)).encode()).hexdigest()[:12]}.jar"
+    if not zipfile.is_zipfile(copy):
+        draft = shutil.copyfile(original, copy.with_suffix(f".{os.getpid()}.draft"))
+        with zipfile.ZipFile(draft, "a") as jar:
+            for name, text in ours.items():
+                jar.writestr(f"{FOLDER}/{name}", text)
+        draft.replace(copy)
+    return [copy, jars / "*"]
