@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from cda import api
+from cda.api.context import read
 from cda.errors import InputError
+from cda.schema import Kind
 from tests.graphs import SYNTHETIC, contents, revision, wipe, write_ontology, write_table
 
 pytestmark = pytest.mark.usefixtures("graph")
@@ -156,6 +158,20 @@ def test_rows_can_come_from_the_labs_own_graph():
     assert list(associations().values()) == [[30000001]]
     with pytest.raises(InputError, match="writes"):
         api.ingest(cypher="CREATE (h:Hit) RETURN 'x' AS circRNA, 'y' AS disease", source="hits")
+
+
+def test_ready_answers_are_what_resolving_gives_and_follow_the_sources(tmp_path):
+    for file in random_files(tmp_path, 3):
+        api.ingest(file)
+        for kind, name in (
+            (Kind.CIRCRNA, "hsa_circ_0900001"),
+            (Kind.DISEASE, "root rot"),
+            (Kind.DISEASE, "fern blight"),
+        ):
+            ready, resolved = read(
+                lambda view, k=kind, n=name: (view.answered(k, [n]), view.identity.resolve(k, [n]))
+            )
+            pd.testing.assert_frame_equal(ready, resolved)
 
 
 def test_hostile_text_stays_text(tmp_path):

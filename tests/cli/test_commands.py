@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -87,6 +88,20 @@ def test_a_mistake_exits_2_and_names_its_cause(arguments, cause):
 
 def test_names_cannot_steer_the_terminal():
     assert "\x1b" not in cda("query", "RETURN $t AS text", "--param", "t=\x1b[2Jgone").out
+
+
+def test_tsv_reads_back_as_it_was():
+    frame = pd.DataFrame(
+        {
+            "a\tb": ['say "x"', "two\nlines", "β"],
+            "n": [1, 2, 3],
+            "x": [0.1, 1e-30, None],
+            "ok": [True, False, True],
+        }
+    )
+    pd.testing.assert_frame_equal(
+        pd.read_csv(io.StringIO(to_tsv(frame)), sep="\t", float_precision="round_trip"), frame
+    )
 
 
 def test_formulas_stay_text_and_values_stay_values():

@@ -246,6 +246,6 @@ def test_any_id_can_be_described():
         ["nothing", "", "", "", 0, ""],
         [B1, "BETA2", "chr2:5000-6000", "-", 200, "T" * 30 + "A" * 30],
     ]
-    assert known.sequence("circrna", B1) == "A" * 30 + "G" * 10 + "T" * 30
-    assert known.sequence("circrna", A1) is None
+    assert known.sequences(Kind.CIRCRNA)[B1] == "A" * 30 + "G" * 10 + "T" * 30
+    assert A1 not in known.sequences(Kind.CIRCRNA)
     assert known.describe_circrnas([]).empty

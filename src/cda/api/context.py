@@ -11,7 +11,7 @@ from cda import server
 from cda.cypher.client import Database, Transaction
 from cda.cypher.knowledge import read_circrnas, read_findings, read_subclasses
 from cda.cypher.runs import list_runs, read_trained
-from cda.cypher.sources import StoredTables, fingerprint, list_sources
+from cda.cypher.sources import StoredTables, fingerprint, list_sources, read_answers
 from cda.errors import InputError, NotEnoughDataError
 from cda.identity import Hierarchy, Identity
 from cda.runs import Run, Trained, latest_by_model
@@ -107,9 +107,35 @@ class View:
             )
         return replace(snapshot, reference=self.identity.reference()) if with_reference else snapshot
 
-    def find(self, kind: Kind, name: str, build: str | None = None) -> tuple[str, str]:
+    @cached_property
+    def _answered_names(self) -> pd.DataFrame | None:
+        return read_answers(self.transaction, "names")
+
+    def answered(self, kind: Kind, names: Sequence[str]) -> pd.DataFrame | None:
+        """What `Identity.resolve` would say, if it said so of all these names at the last write."""
+        if (table := self._answered_names) is None:
+            return None
+        table = table[table["kind"] == kind.value].drop(columns="kind")
+        places = pd.Index(table["input"]).get_indexer(names)
+        return table.iloc[places].reset_index(drop=True) if (places >= 0).all() else None
+
+    def resolve(self, kind: Kind, names: Sequence[str], build: str | None = None) -> pd.DataFrame:
+        found = self.answered(kind, names)
+        return self.identity.resolve(kind, names, build) if found is None else found
+
+    @cached_property
+    def sequences(self) -> dict[str, dict[str, str]]:
+        """By kind, and then by ID."""
+        table = read_answers(self.transaction, "sequences")
+        kinds = () if table is None else table.groupby("kind")
+        return {
+            kind: dict(zip(rows["id"].tolist(), rows["sequence"].tolist(), strict=True))
+            for kind, rows in kinds
+        }
+
+    def find(self, kind: Kind, name: str) -> tuple[str, str]:
         """The ID and the name of what a user typed."""
-        found = self.identity.resolve(kind, [name], build).iloc[0]
+        found = self.resolve(kind, [name]).iloc[0]
         if not found["id"]:
             raise self.unknown(kind, name)
         return found["id"], found["name"]

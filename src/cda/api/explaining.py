@@ -10,7 +10,7 @@ from cda.api.arguments import genome_build
 from cda.api.context import View, read
 from cda.api.gathering import gather, named_nodes
 from cda.api.lists import Lists
-from cda.api.own_list import as_pool, described_circrnas
+from cda.api.own_list import named_circrna
 from cda.cypher.paths import PathReader, drawing_query
 from cda.errors import InputError
 from cda.report import models
@@ -36,9 +36,7 @@ def explain(circrna: str, disease: str, *, build: str | None = None) -> pd.DataF
     build = genome_build(build)
 
     def work(view: View) -> list[Row]:
-        pool = as_pool(described_circrnas(view, pd.DataFrame({"circrna": [circrna]}), build))
-        if not len(pool):
-            raise view.unknown(Kind.CIRCRNA, circrna)
+        pool = named_circrna(view, circrna, build)
         (disease_id, name), reader = view.find(Kind.DISEASE, disease), PathReader(view.transaction)
         id_, target = pool.ids[0], Node(Kind.DISEASE, disease_id)
         found = gather(view, reader, reader.names, pool, target, None, _MOST_TARGETS)

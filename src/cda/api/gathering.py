@@ -24,11 +24,9 @@ def gather(
     """Only the first `mirnas` of each circRNA's miRNAs get their sources, and up to `targets` targets."""
     ids = pool.ids.tolist()
     paths = find_paths(reader, ids, disease.id)
-    sequences = {each: found for each in ids if (found := view.identity.sequence(Kind.CIRCRNA, each))}
+    sequences = (view.sequences.get(kind, {}) for kind in (Kind.CIRCRNA, Kind.MIRNA))
     subtypes = view.relatives(disease.id)[1] - {disease.id}
-    analysis = SpongeAnalysis(
-        reader, disease.id, subtypes, sequences, _mirna_sequences(view) if sequences else {}
-    )
+    analysis = SpongeAnalysis(reader, disease.id, subtypes, *sequences)
     sponges = analysis.of(ids, mirnas, targets)
     findings = dict(zip(ids, _findings(view, pool, disease.id), strict=True))
 
@@ -64,11 +62,3 @@ def _findings(view: View, pool: Pool, disease: str) -> Iterator[list[tuple[str, 
 
 def _cells(findings: pd.DataFrame) -> list[list]:
     return findings[["circrna", "disease", "negative"]].to_numpy().tolist()
-
-
-def _mirna_sequences(view: View) -> dict[str, str]:
-    """All the human ones at once: `Identity.sequence` searches the table for each."""
-    table = view.tables.get("sequences", ["kind", "name", "sequence"])
-    table = table[(table["kind"] == Kind.MIRNA.value) & table["name"].str.match("hsa-|mir|let", case=False)]
-    ids = view.identity.resolve(Kind.MIRNA, table["name"].tolist())["id"].tolist()
-    return dict(zip(ids, table["sequence"].str.upper().str.replace("U", "T").tolist(), strict=True))

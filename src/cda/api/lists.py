@@ -128,7 +128,8 @@ class Lists:
         diseases, everything = knowledge.diseases, np.ones(len(knowledge.diseases), dtype=bool)
 
         def scores_of(trained: Trained) -> NDArray[np.float64]:
-            return np.concatenate(list(score_columns(trained, circrna, diseases.index)))
+            places = trained.places(Kind.CIRCRNA, circrna.ids), trained.places(Kind.DISEASE, diseases.index)
+            return trained.scores(*places)[0]
 
         scores, indexed = scores_of(self.trained), PoolKnowledge(knowledge, circrna)
         places = plain_places(scores, everything)

@@ -11,9 +11,9 @@ from cda.api.linking import relink
 from cda.api.querying import query
 from cda.cypher.derived import sync_graph
 from cda.cypher.runs import review_predictions, store_run
-from cda.cypher.sources import SourcesAfter, store_sources
+from cda.cypher.sources import SourcesAfter, store_answers, store_sources
 from cda.errors import InputError
-from cda.identity import Identity
+from cda.identity import Identity, answers
 from cda.progress import log
 from cda.schema import HUMAN
 from cda.spreadsheet import write_tsv
@@ -118,7 +118,9 @@ def change_sources(view: View, added: Sequence[Source], dropped: Collection[str]
     transaction = view.transaction
     store_sources(transaction, added, dropped)
     after = View(transaction)
-    changes = sync_graph(transaction, after.tables, after.identity.derive(), after.identity.resolve)
+    graph = after.identity.derive()
+    changes = sync_graph(transaction, after.tables, graph, after.identity.resolve)
+    store_answers(transaction, answers(after.identity, graph))
     relink(after, changes.written)
     if any(changes.successors.values()):
         for run in after.runs:

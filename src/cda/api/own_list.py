@@ -11,6 +11,7 @@ from cda.api.arguments import FilePath
 from cda.api.context import View
 from cda.api.lists import Lists
 from cda.errors import InputError
+from cda.schema import Kind
 from cda.shortlist.pool import Pool
 
 if TYPE_CHECKING:
@@ -60,6 +61,15 @@ def described_circrnas(view: View, names: pd.DataFrame, build: str | None) -> pd
 
 def as_pool(described: pd.DataFrame) -> Pool:
     return Pool(described[described["id"] != ""].drop_duplicates("id").set_index("id").sort_index())
+
+
+def named_circrna(view: View, name: str, build: str | None) -> Pool:
+    """The one circRNA that a user typed."""
+    if (found := view.answered(Kind.CIRCRNA, [name])) is not None:
+        return Pool(view.describe_circrnas(pd.Index(found["id"])).assign(known_by=""))
+    if not len(pool := as_pool(described_circrnas(view, pd.DataFrame({"circrna": [name]}), build))):
+        raise view.unknown(Kind.CIRCRNA, name)
+    return pool
 
 
 def with_description(rows: pd.DataFrame, pool: Pool) -> pd.DataFrame:

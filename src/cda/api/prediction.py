@@ -10,8 +10,7 @@ from cda.api.context import View, read
 from cda.api.lists import Lists, chosen_model, core_columns, in_rank_order
 from cda.api.own_list import (
     OwnList,
-    as_pool,
-    described_circrnas,
+    named_circrna,
     rank_own_list,
     read_own_list,
     with_description,
@@ -110,9 +109,7 @@ def for_circrna(
     unstudied: bool = False,
 ) -> pd.DataFrame:
     """Its diseases; or given one, the place that it has, or would have, in that disease's list."""
-    named = as_pool(described_circrnas(lists.view, pd.DataFrame({"circrna": [circrna]}), build))
-    if not len(named):
-        raise lists.view.unknown(Kind.CIRCRNA, circrna)
+    named = named_circrna(lists.view, circrna, build)
     lists = lists.knowing(named.circrnas)
     if disease is None:
         return with_description(lists.circrna_rows(named, top), named)

@@ -63,7 +63,7 @@ def resolve(
         wanted = read_names(file)
 
     def work(view: View) -> pd.DataFrame:
-        found = view.identity.resolve(chosen, wanted, build)
+        found = view.resolve(chosen, wanted, build)
         unknown = found["input"][found["id"] == ""].unique()[:_MOST_SUGGESTED]
         near = {name: "; ".join(view.identity.suggest(chosen, name)) for name in unknown}
         return found.assign(did_you_mean=[near.get(name, "") for name in found["input"].tolist()])

@@ -1,7 +1,7 @@
 """Sources and their tables, each kept in the database as compressed Parquet."""
 
 import io
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from hashlib import sha256
 
 import pandas as pd
@@ -119,3 +119,17 @@ def store_sources(transaction: Transaction, added: Sequence[Source], dropped: Co
         listed.append(dict(zip(_LISTED, (*cells, sizes.pop(EVIDENCE, 0), sum(sizes.values())), strict=True)))
     wanted = pd.DataFrame(listed, columns=_LISTED)
     sync_nodes(transaction, "CdaSource", wanted.assign(id=wanted["name"]))
+
+
+def store_answers(transaction: Transaction, tables: Mapping[str, pd.DataFrame]) -> None:
+    """With no source left, there is nothing to answer."""
+    if list_sources(transaction).empty:
+        release_nodes(transaction, "CdaTable", ["answers"], tables, cleared=tables)
+    else:
+        packed = {name: to_parquet(table) for name, table in tables.items()}
+        transaction.run(statement("sources.write_answers"), tables=packed)
+
+
+def read_answers(transaction: Transaction, name: str) -> pd.DataFrame | None:
+    rows = transaction.rows(statement("sources.read_answers"), name=name)
+    return from_parquet(rows[0]["data"]) if rows and rows[0]["data"] else None

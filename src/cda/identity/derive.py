@@ -12,7 +12,6 @@ from cda.identity.gene_names import normal_gene
 from cda.identity.mentions import Mention
 from cda.identity.mirna_names import PREDICTED
 from cda.identity.numbered import NUMBERED
-from cda.identity.reference import References
 from cda.identity.resolvers import Resolvers
 from cda.identity.store import records
 from cda.schema import ENTITY_PROPERTIES, HUMAN, Kind
@@ -41,8 +40,7 @@ def _add(nodes: Nodes, node: str, species: str = HUMAN) -> None:
     nodes.setdefault(node, {"name": node, "aliases": set(), "species": species, "xrefs": set()})
 
 
-def _describe_circrnas(nodes: Nodes, resolvers: Resolvers) -> None:
-    junctions = References(resolvers).junctions().to_dict()
+def _describe_circrnas(nodes: Nodes, resolvers: Resolvers, junctions: dict[str, str]) -> None:
     for circrna in resolvers.circrnas.entries_of:
         node, position = nodes[circrna], resolvers.position(circrna)
         for name, _ in resolvers.circrnas.spellings(circrna):
@@ -95,7 +93,7 @@ def _table(kind: Kind, nodes: Nodes) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def derive(resolvers: Resolvers) -> DerivedGraph:
+def derive(resolvers: Resolvers, junctions: dict[str, str]) -> DerivedGraph:
     rows = resolvers.store.get(
         EVIDENCE, "id", "layout", "papers", "regulation", "negative", "unpublished", "source"
     )
@@ -112,7 +110,7 @@ def derive(resolvers: Resolvers) -> DerivedGraph:
         _add(nodes[Kind.MIRNA], mirna, species)
     for mirna, node in nodes[Kind.MIRNA].items():
         node["xrefs"] = resolvers.mirnas.xrefs(mirna)
-    _describe_circrnas(nodes[Kind.CIRCRNA], resolvers)
+    _describe_circrnas(nodes[Kind.CIRCRNA], resolvers, junctions)
     _describe_diseases(nodes[Kind.DISEASE], resolvers)
     for circrna, gene in resolvers.hosts.items():
         _add(nodes[Kind.GENE], gene, nodes[Kind.CIRCRNA][circrna]["species"])

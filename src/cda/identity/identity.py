@@ -116,7 +116,7 @@ class Identity:
 
     @without_collection()
     def derive(self) -> DerivedGraph:
-        return derive(self._resolvers)
+        return derive(self._resolvers, self._references.junctions().to_dict())
 
     @without_collection()
     def warnings(self, source_name: str) -> list[str]:
@@ -136,11 +136,11 @@ class Identity:
         """
         return self._references.describe(ids)
 
-    def sequence(self, kind: Kind | str, id: str) -> str | None:
-        """In DNA letters."""
-        if _kind(kind) == Kind.MIRNA:
-            return self._references.mirna_sequence(id)
-        return self._references.circrna_sequences.get(id)
+    def sequences(self, kind: Kind) -> dict[str, str]:
+        """The circRNAs' or the human miRNAs' by ID, in DNA letters."""
+        if kind == Kind.CIRCRNA:
+            return self._references.circrna_sequences
+        return self._references.sequences(kind, literature=True)
 
     @without_collection()
     def disease_relatives(self, id: str) -> tuple[set[str], set[str]]:

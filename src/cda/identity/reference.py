@@ -163,11 +163,6 @@ class References:
     def circrna_sequences(self) -> dict[str, str]:
         return self.sequences(Kind.CIRCRNA, literature=True)
 
-    def mirna_sequence(self, mirna: str) -> str | None:
-        table = self._store.get("sequences", "kind", "name", "sequence")
-        exact = table.loc[(table["kind"] == Kind.MIRNA.value) & (table["name"] == mirna), "sequence"]
-        return _dna(max(values(exact))) if len(exact) else self.sequences(Kind.MIRNA, True).get(mirna)
-
     def junctions(self) -> pd.Series:
         """A probe spans the junction. In a spliced sequence, it joins the end to the start."""
         probes = self._catalogue.probes[["circrna"]].assign(

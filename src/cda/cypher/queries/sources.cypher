@@ -18,3 +18,11 @@ SET table += $parts, table.name = $name, table.source = $source
 MATCH (table:CdaTable)
 WHERE table.source IN $sources
 RETURN collect(table.id) AS id
+
+// name: write_answers
+MERGE (table:CdaTable {id: 'answers'})
+SET table += $tables
+
+// name: read_answers
+MATCH (table:CdaTable {id: 'answers'})
+RETURN table[$name] AS data
