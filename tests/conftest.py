@@ -23,6 +23,8 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
+    # The longest files go first, so that parallel workers finish together.
+    items.sort(key=lambda item: item.path.name not in ("test_faults.py", "test_sharing.py"))
     if not DATA.is_dir() and not os.environ.get("CI"):
         for item in items:
             if item.get_closest_marker("realdata"):

@@ -4,7 +4,7 @@
 source wrote it, and "" where it is missing. These columns are part of the stored format.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -139,18 +139,6 @@ def stack(name: str, parts: Mapping[str, pd.DataFrame], columns: Sequence[str] |
         types = COLUMNS[name] | {"source": _TEXT}
         return pd.DataFrame({key: pd.Series(dtype=types[key]) for key in [*wanted, "source"]})
     return pd.concat([parts[key][wanted].assign(source=key) for key in sorted(parts)], ignore_index=True)
-
-
-class SourceTables:
-    """The tables of sources that are held in memory."""
-
-    def __init__(self, sources: Iterable[Source]) -> None:
-        self._sources = list(sources)
-
-    def get(self, name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        return stack(
-            name, {each.name: each.tables[name] for each in self._sources if name in each.tables}, columns
-        )
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from cda import schema
 from cda.identity import Identity
 from cda.schema import ENTITY_PROPERTIES, RELATIONS, Kind
-from cda.tables import SourceTables
 from tests.identity.worlds import (
     A1,
     A2,
     B1,
     C1,
     REFERENCES,
+    SourceTables,
     edges,
     evidence,
     identity,

@@ -5,7 +5,18 @@ from itertools import count
 
 from cda.identity import Identity
 from cda.schema import Kind
-from cda.tables import COLUMNS, EVIDENCE, Source, SourceTables, make_table
+from cda.tables import COLUMNS, EVIDENCE, Source, make_table, stack
+
+
+class SourceTables:
+    def __init__(self, sources):
+        self._sources = list(sources)
+
+    def get(self, name, columns=None):
+        return stack(
+            name, {each.name: each.tables[name] for each in self._sources if name in each.tables}, columns
+        )
+
 
 _ids = count(1)
 _derived = cache(Identity.derive)
