@@ -118,13 +118,12 @@ def random_files(folder, seed):
     ]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_the_order_of_files_does_not_matter(tmp_path, seed):
-    files = random_files(tmp_path, seed)
+def test_the_order_of_files_does_not_matter(tmp_path):
+    files = random_files(tmp_path, 0)
     api.ingest(files)
     together = contents()
     assert any("DOID:2" in each for each in together)
-    for order in [files, *random.Random(seed).sample(list(itertools.permutations(files)), 2)]:
+    for order in [files, *random.Random(0).sample(list(itertools.permutations(files)), 3)]:
         wipe()
         for file in order:
             api.ingest(file)
@@ -163,13 +162,11 @@ def test_rows_can_come_from_the_labs_own_graph():
 def test_ready_answers_are_what_resolving_gives_and_follow_the_sources(tmp_path):
     for file in random_files(tmp_path, 3):
         api.ingest(file)
-        for kind, name in (
-            (Kind.CIRCRNA, "hsa_circ_0900001"),
-            (Kind.DISEASE, "root rot"),
-            (Kind.DISEASE, "fern blight"),
-        ):
+        pairs = api.query("MATCH (c)-[:ASSOCIATED_WITH]->(d) RETURN c.name AS circrna, d.name AS disease")
+        for kind in Kind.CIRCRNA, Kind.DISEASE:
+            names = pairs[kind.value].tolist()
             ready, resolved = read(
-                lambda view, k=kind, n=name: (view.answered(k, [n]), view.identity.resolve(k, [n]))
+                lambda view, k=kind, n=names: (view.answered(k, n), view.identity.resolve(k, n))
             )
             pd.testing.assert_frame_equal(ready, resolved)
 

@@ -99,9 +99,7 @@ def test_tsv_reads_back_as_it_was():
             "ok": [True, False, True],
         }
     )
-    pd.testing.assert_frame_equal(
-        pd.read_csv(io.StringIO(to_tsv(frame)), sep="\t", float_precision="round_trip"), frame
-    )
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(to_tsv(frame)), sep="\t"), frame)
 
 
 def test_formulas_stay_text_and_values_stay_values():
