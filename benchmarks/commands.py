@@ -69,8 +69,8 @@ def features(folder: Path, files: list[Path], circrna: str, disease: str, real: 
         training = [
             Feature(
                 f"train {model}",
-                ["train", "--model", model, *extra],
-                lambda m=model, s=given: api.train(m, settings=s),
+                ["train", "--model", model, "--top", 1, *extra],
+                lambda m=model, s=given: api.train(m, top=1, settings=s),
             )
             for model, extra, given in (
                 ("hmcda", ["--set", f"hmcda.epochs={_EPOCHS}"], epochs),
@@ -153,12 +153,14 @@ def measure(size: str) -> tuple[dict[str, Cost], dict[str, float]]:
         else:
             files = write_tables(folder, int(size))
             chosen = features(folder, files, "generated-0", "Generated disease 0", real=False)
-        for feature in chosen:
+        # At this size, listing every pair is 700 million lines, and a second run of the rest adds nothing.
+        huge = size != "real" and int(size) >= 100
+        for feature in (each for each in chosen if not (huge and each.name == "predict --all")):
             cost = min(
                 (command_cost(*feature.arguments) for _ in range(1 + feature.quick)),
                 key=lambda each: each.seconds,
             )
-            in_python = f"{seconds(feature.call):.2f}" if feature.call else ""
+            in_python = f"{seconds(feature.call):.2f}" if feature.call and (feature.quick or not huge) else ""
             print(
                 f"{feature.name:<24}{cost.seconds:>12.2f}{cost.gigabytes:>12.2f}{in_python:>12}", flush=True
             )
