@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 ENTRIES, DISEASES, MIRNAS = 3_800, 300, 900  # about those of CircR2Disease v2's human rows
+GENES = 20_000
 
 
 def _zipf(rng: np.random.Generator, items: int, exponent: float, draws: int) -> np.ndarray:
@@ -16,6 +17,7 @@ def _zipf(rng: np.random.Generator, items: int, exponent: float, draws: int) -> 
 def write_tables(folder: Path, scale: int, seed: int = 0) -> list[Path]:
     """circRNAs and papers grow with the rows. Diseases and miRNAs, being few, grow with their root.
 
+    Genes stop at the number that humans have.
     At scale 1, as in the real table, most circRNAs have one disease, the busiest have about
     twenty, and the busiest disease has a tenth of the rows.
     """
@@ -28,7 +30,7 @@ def write_tables(folder: Path, scale: int, seed: int = 0) -> list[Path]:
             "CRD ID": np.arange(rows) + 1,
             "circRNA Name": [f"generated-{number}" for number in circrna],
             "Synonyms": "N/A",
-            "Gene Symbol": [f"GEN{number % (rows // 2)}X" for number in circrna],
+            "Gene Symbol": [f"GEN{number % min(rows // 2, GENES)}X" for number in circrna],
             "Disease Name": [f"Generated disease {number}" for number in disease],
             "Expression pattern": rng.choice(["Upregulated", "Downregulated"], rows),
             "PubMed ID": 28_000_000 + rng.integers(int(0.7 * rows), size=rows) * (7_000_000 // rows),

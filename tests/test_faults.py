@@ -6,11 +6,13 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import neo4j
 import psutil
 import pytest
 
@@ -149,20 +151,39 @@ def test_a_killed_or_interrupted_client_changes_nothing_and_leaves_no_lock(write
 
 
 def test_a_killed_server_comes_back_with_the_old_graph(server, writes):
-    with ExitStack() as held:
-        clients, old = [], state()
-        for write in writes:
-            clients.append(held.enter_context(stopped_inside(write, "server")))
+    old = state()
+    for write in writes:
+        with stopped_inside(write, "server") as client:
             psutil.Process(server.status().pid).kill()
             wait_until(lambda: not server.status().running)
-            # Not waited for here: it looks for its server for a while, and the new one has another port.
-            clients[-1].send_signal(signal.SIGCONT)
-            assert state() == old
-            succeeds(*write.command)
-            assert (old := state()) == write.result
-        for client in clients:
             status, errors = resumed(client)
-            assert (status, "Run the command again" in errors) == (2, True), errors
+        assert (status, "Run the command again" in errors) == (2, True), errors
+        assert state() == old
+        succeeds(*write.command)
+        assert (old := state()) == write.result
+
+
+def test_a_server_killed_during_the_commit_keeps_all_of_it_or_none(server, writes):
+    write, old = writes[0], state()
+    killing = threading.Timer(0.02, psutil.Process(server.status().pid).kill)
+    commit = neo4j.Transaction.commit
+
+    def commit_and_kill(transaction):
+        commits.append(transaction)
+        if len(commits) == 2:  # the first only checks the constraints
+            killing.start()
+        commit(transaction)
+
+    commits = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(neo4j.Transaction, "commit", commit_and_kill)
+        outcome = cda(*write.command)
+    killing.join()
+    wait_until(lambda: not server.status().running)
+    assert outcome.code == 0 or "either wholly there or wholly absent" in outcome.err, outcome.err
+    assert state() in ([old, write.result] if outcome.code else [write.result])
+    succeeds(*write.command)
+    assert state() == write.result
 
 
 @contextmanager

@@ -64,8 +64,10 @@ class Trained:
 
     def scores(self, circrnas: NDArray[np.int64], diseases: NDArray[np.int64]) -> NDArray[np.float64]:
         """Scores for the results of `places`, with NaN where the model cannot score."""
-        scores = np.full((len(circrnas), len(diseases)), np.nan)
         rows, columns = circrnas >= 0, diseases >= 0
+        if rows.size and columns.size and rows.all() and columns.all():
+            return self.scorer.score(circrnas, diseases).astype(np.float64, copy=False)
+        scores = np.full((len(circrnas), len(diseases)), np.nan)
         if rows.any() and columns.any():
             scores[np.ix_(rows, columns)] = self.scorer.score(circrnas[rows], diseases[columns])
         return scores

@@ -15,7 +15,17 @@ from numpy.typing import NDArray
 from cda.errors import CdaError
 
 # The number in a format's name rises when its arrays change meaning; the old reader then stays.
-_FORMATS = {"factors-1": "cda.scorer:FactorScorer", "ranker-1": "cda.ranker.scorer:RankerScorer"}
+_FORMATS = {
+    "factors-1": "cda.scorer:FactorScorer",
+    "ranker-1": "cda.ranker.scorer:RankerScorer",
+    "walks-1": "cda.katz.scorer:WalkScorer",
+}
+_PAIRS_AT_ONCE, _FEWEST_DISEASES = 1_000_000, 32
+
+
+def diseases_at_once(circrnas: int) -> int:
+    """How many to score in one call: few enough for memory, and enough to share each call's own cost."""
+    return max(_PAIRS_AT_ONCE // max(circrnas, 1), _FEWEST_DISEASES)
 
 
 @dataclass(frozen=True)
@@ -32,7 +42,7 @@ class Scorer(ABC):
     def score(self, circrnas: NDArray[np.int64], diseases: NDArray[np.int64]) -> NDArray[np.floating]:
         """Scores, (circRNAs, diseases), for positions in the two ID lists. Higher ranks first.
 
-        A pair's score does not depend on what else is scored, and is not a probability.
+        A pair's score does not depend, beyond rounding, on what else is scored. It is not a probability.
         """
 
     def with_circrnas(self, described: pd.DataFrame) -> Self:

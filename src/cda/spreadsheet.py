@@ -3,9 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from cda.columns import arrow, as_lines, cells, rows_as_text
+from cda.files import write_text
 
 # A bare sign (a strand) and a signed number are values, not formulas.
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
@@ -23,20 +27,27 @@ def _text(value: str) -> pa.Scalar:
     return pa.scalar(value, pa.large_string())
 
 
+def _may_need_care(text: pa.Array) -> bool:
+    """A look at the raw bytes, ten times as quick as a pattern."""
+    _, offsets, data = text.buffers()
+    starts = np.frombuffer(offsets, np.int64)[text.offset : text.offset + len(text) + 1]
+    raw = data.to_pybytes() if data else b""
+    firsts = np.frombuffer(raw, np.uint8)[starts[:-1][np.diff(starts) > 0]].tobytes()
+    return any(each in raw for each in b'\t\r\n"') or any(each in firsts for each in b"=+-@ \f\v")
+
+
 def _cells(column: pd.Series) -> pa.Array:
     if pd.api.types.is_bool_dtype(column):
-        return pc.if_else(pa.array(column), _text("True"), _text("False")).fill_null("")
+        return pc.if_else(arrow(column), _text("True"), _text("False")).fill_null("")
     if pd.api.types.is_numeric_dtype(column):
-        return pa.array(column).cast(pa.large_string()).fill_null("")
-    text = pa.array(
-        (column.map(cell_text) if column.dtype == object else column).astype("str"), pa.large_string()
-    ).fill_null("")
-    if not pc.any(pc.match_substring_regex(text, f"{_FORMULA}|{_NEEDS_QUOTES}")).as_py():
+        return arrow(column).cast(pa.large_string()).fill_null("")
+    if column.dtype != "str":
+        column = pd.Series(map(cell_text, cells(column)), dtype="str")
+    if not _may_need_care(text := arrow(column, pa.large_string()).fill_null("")):
         return text
     formula = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS))
-    text = pc.if_else(formula, pc.binary_join_element_wise(_text("'"), text, _text("")), text)
-    quote = _text('"')
-    quoted = pc.binary_join_element_wise(quote, pc.replace_substring(text, '"', '""'), quote, _text(""))
+    text = pc.if_else(formula, rows_as_text([_text("'"), text], ""), text)
+    quoted = rows_as_text([_text('"'), pc.replace_substring(text, '"', '""'), _text('"')], "")
     return pc.if_else(pc.match_substring_regex(text, _NEEDS_QUOTES), quoted, text)
 
 
@@ -45,12 +56,14 @@ def to_tsv(frame: pd.DataFrame, header: bool = True) -> str:
 
     Arrow joins the cells: `to_csv` took ten times as long as scoring every pair.
     """
-    lines = ["\t".join(_cells(pd.Series(frame.columns, dtype=object)).to_pylist())] if header else []
-    if not frame.empty:
-        rows = pc.binary_join_element_wise(*(_cells(column) for _, column in frame.items()), _text("\t"))
-        lines += [row or '""' for row in rows.to_pylist()]  # readers skip a blank line
-    return "\n".join([*lines, ""])
+    first = "\t".join(_cells(pd.Series(frame.columns, dtype=object)).to_pylist()) + "\n" if header else ""
+    if frame.empty:
+        return first
+    rows = rows_as_text((_cells(column) for _, column in frame.items()), "\t")
+    if frame.shape[1] == 1:  # readers skip a blank line
+        rows = pc.if_else(pc.equal(rows, ""), _text('""'), rows)
+    return first + as_lines(rows)
 
 
 def write_tsv(frame: pd.DataFrame, path: Path) -> None:
-    path.write_text(to_tsv(frame), encoding="utf-8", newline="")
+    write_text(path, to_tsv(frame))

@@ -143,7 +143,7 @@ def stack(name: str, parts: Mapping[str, pd.DataFrame], columns: Sequence[str] |
 
 @dataclass(frozen=True)
 class DerivedGraph:
-    """The graph that should be. List cells are sorted Python lists; an unknown value is None."""
+    """The graph that should be. Lists are sorted, and an edge's are Arrow's. An unknown value is None."""
 
     # `id`, and the kind's `ENTITY_PROPERTIES`.
     entities: Mapping[Kind, pd.DataFrame]

@@ -1,4 +1,5 @@
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -114,3 +115,23 @@ def test_neo4j_uri_is_used_and_its_faults_are_named(graph, monkeypatch):
         down = cda("status")
     assert down.code == 2
     assert f"not answering at {uri}" in down.err
+
+
+def test_a_deadlock_is_tried_again():
+    api.query("CREATE (:Lab {id: 1}), (:Lab {id: 2})", write=True)
+    both_hold_one, attempts = threading.Barrier(2), []
+
+    def add_one_to_both(order):
+        def work(transaction):
+            attempts.append(order)
+            transaction.run("MATCH (n:Lab {id: $id}) SET n.sum = coalesce(n.sum, 0) + 1", id=order[0])
+            if attempts.count(order) == 1:
+                both_hold_one.wait(60)
+            transaction.run("MATCH (n:Lab {id: $id}) SET n.sum = coalesce(n.sum, 0) + 1", id=order[1])
+
+        database()._transact(work, write=True)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(add_one_to_both, [(1, 2), (2, 1)]))
+    assert len(attempts) > 2
+    assert api.query("MATCH (n:Lab) RETURN n.sum AS sum")["sum"].tolist() == [2, 2]

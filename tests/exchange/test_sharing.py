@@ -8,6 +8,9 @@ import trustme
 from cryptography.hazmat.primitives import serialization
 
 from cda import api
+from cda.api.context import database
+from cda.errors import LimitError
+from cda.katz.model import Katz
 from tests.exchange.worlds import HEADER, add_lab_diseases, cypher, fill, same_as, write_world
 from tests.graphs import SYNTHETIC, cda, contents, wipe, write_table
 from tests.servers import CALENDAR, quick_starts, throwaway_server
@@ -116,7 +119,7 @@ def their_server(tmp_path_factory):
     (keys / "private.key").write_bytes(key.private_bytes(*form))
     tls = ("server.bolt.tls_level=REQUIRED", "dbms.ssl.policy.bolt.enabled=true")
     tls += (f"dbms.ssl.policy.bolt.base_directory={keys.as_posix()}",)
-    release = CALENDAR._replace(settings=CALENDAR.settings + tls)
+    release = CALENDAR._replace(settings=(*CALENDAR.settings, *tls, "db.memory.transaction.max=200m"))
     with quick_starts(), throwaway_server(home, release, start=False) as server:
         yield server, tls
 
@@ -157,6 +160,34 @@ def test_a_dump_moves_to_another_release_and_retrains_to_the_same_ranks(graph, t
         (retrained,) = api.train("katz", seed=3)["run"]
         pd.testing.assert_frame_equal(api.predict(all=True), ranks)
         pd.testing.assert_frame_equal(api.shortlist(retrained), api.shortlist("katz-3"))
+
+
+def test_a_commit_that_runs_out_of_memory_is_not_tried_again(their_server):
+    done = []
+
+    def work(transaction):
+        properties = ", ".join(f"p{n}: 'text number ' + i" for n in range(12))
+        transaction.run(f"UNWIND range(1, 50000) AS i CREATE (:Ballast {{{properties}}})")
+        done.append(True)
+
+    with using(their_server[0]):
+        with pytest.raises(LimitError, match="ran out of memory, and nothing was changed"):
+            database().write(work)
+        assert (done, contents("n:Ballast")) == ([True], [])
+
+
+def test_a_write_past_the_heap_is_refused_first_with_advice(their_server, tmp_path, monkeypatch):
+    rows = [f"hsa_circ_{n:07}|blight {n % 40}|{30_000_000 + n}" for n in range(14_000)]
+    with using(their_server[0]):
+        wipe()
+        refused = cda("ingest", write_table(tmp_path / "all.tsv", "circRNA|disease|PMID", *rows))
+        assert (refused.code, "allows a transaction 0.2 GB" in refused.err) == (2, True), refused.err
+        assert "in 2 parts" in refused.err and contents() == []
+
+        api.ingest(write_table(tmp_path / "part.tsv", "circRNA|disease|PMID", *rows[:2000]))
+        monkeypatch.setattr(Katz, "fit", lambda *_: pytest.fail("the refusal should come before training"))
+        with pytest.raises(LimitError, match=r"needs at least 0\.3 GB .* --top 21 would fit"):
+            api.train("katz", top=40)
 
 
 def test_reading_needs_no_right_to_write(their_server, tmp_path):

@@ -46,7 +46,7 @@ def test_an_edge_gathers_its_rows():
     second = row(circrna="circ_9000001", disease="X", papers="3", regulation="down")
     own = row(circrna=A2, disease="x", unpublished=True)
     found = edges(identity(evidence(second, own, name="b"), evidence(first, name="a")), schema.ASSOCIATED)
-    assert found.to_numpy().tolist() == [
+    assert [list(edge) for edge in zip(*(found[name].tolist() for name in found), strict=True)] == [
         [[first["id"], second["id"]], [3, 20], ["a", "b"], False, "mixed"],
         [[own["id"]], [], ["b"], True, None],
     ]
@@ -81,10 +81,8 @@ def test_shared_genes_are_disgenets_jaccard_among_studied_diseases():
     related = row(disease="c", related_disease="b")
     rows += [row(circrna=A1, disease=name, gene="G7") for name in "abc"] + [related]
     found = edges(identity(evidence(*rows)), schema.SHARES_GENES)
-    assert found[["jaccard", "evidence"]].T.to_dict("list") == {
-        ("a", "b"): [2 / 5, []],
-        ("b", "c"): [None, [related["id"]]],
-    }
+    assert found["jaccard"].to_dict() == {("a", "b"): 2 / 5, ("b", "c"): None}
+    assert found["evidence"].tolist() == [[], [related["id"]]]
 
 
 def test_the_mirna_table_takes_the_papers_and_the_id_of_its_entries():

@@ -42,6 +42,20 @@ def test_scores_equal_the_dense_formula(model, few_profiles, monkeypatch):
 
 
 @pytest.mark.parametrize("model", SETTINGS)
+def test_a_large_graphs_scores_are_worked_out_on_demand_from_either_side(model, monkeypatch):
+    monkeypatch.setattr("cda.katz.model._MOST_STORED_SCORES", 0)
+    monkeypatch.setattr("cda.katz.kernel._FEW_PROFILES", 0)
+    monkeypatch.setattr("cda.katz.scorer._DISEASES_AT_ONCE", 5)
+    snapshot, ep, dp = with_side_data(0)
+    scorer = scorer_from_bytes(model.fit(snapshot).to_bytes())
+    assert "table" not in scorer.arrays
+    expected = dense_katz(snapshot.associations().toarray(), ep, dp, model)
+    np.testing.assert_allclose(all_scores(scorer), expected, rtol=1e-10, atol=1e-15)
+    few, diseases = np.array([4, 0, 7]), np.arange(len(dp))[::-1]
+    np.testing.assert_allclose(scorer.score(few, diseases), expected[few, ::-1], rtol=1e-10, atol=1e-15)
+
+
+@pytest.mark.parametrize("model", SETTINGS)
 def test_leave_one_out_equals_refitting(model, monkeypatch):
     monkeypatch.setattr("cda.katz.network._CELLS_PER_BATCH", 3000)
     snapshot, ep, dp = with_side_data(1)

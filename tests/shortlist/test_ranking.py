@@ -18,7 +18,8 @@ def trained(circrnas, diseases, table, top=3):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_what_is_written_back_equals_a_plain_sort(seed, monkeypatch):
-    monkeypatch.setattr(ranking, "_PAIRS_AT_ONCE", 50)
+    monkeypatch.setattr(ranking, "diseases_at_once", lambda circrnas: 5)
+    monkeypatch.setattr(ranking, "_SEED_DISEASES", seed)
     rng = np.random.default_rng(seed)
     circrnas, diseases = [f"c{n:02}" for n in range(20)], [f"d{n:02}" for n in range(12)]
     known = {(c, diseases[n % 12]) for n, c in enumerate(circrnas)}
@@ -62,6 +63,19 @@ def test_one_molecule_takes_one_place(scores, ranks):
     places = pool.places(np.array(scores, dtype=float), np.ones(4, dtype=bool))
     assert places.rank.tolist() == ranks
     assert places.holders.sum() == max(ranks)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_first_places_are_those_of_the_whole_list(seed):
+    rng = np.random.default_rng(seed)
+    ids = sorted(f"hsa_circ_{n:07}" if n % 5 == 0 else f"circ{n}" for n in range(400))
+    hosts = rng.choice(["", "A", "B", "C", "D"], 400, p=[0.1, 0.6, 0.1, 0.1, 0.1])
+    pool = Pool(pd.DataFrame({"name": ids, "host_gene": hosts}, index=ids))
+    scores = rng.integers(100, size=400).astype(float)
+    column = ranking.Column(pool, "d", scores, np.zeros(400, np.int8), rng.random(400) < 0.9)
+    whole, first = column.places, column.first_places(6, floor=90)
+    wanted = (whole.holders & (whole.rank <= 6)) | (scores >= 90)
+    assert first.rank[wanted].tolist() == whole.rank[wanted].tolist()
 
 
 def test_a_run_is_read_through_every_change_of_id():

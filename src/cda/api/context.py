@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, TypeVar
 import pandas as pd
 
 from cda import server
+from cda.columns import among, records
 from cda.cypher.client import Database, Transaction
-from cda.cypher.knowledge import read_circrnas, read_findings, read_subclasses
+from cda.cypher.knowledge import read_circrnas
 from cda.cypher.runs import list_runs, read_trained
 from cda.cypher.sources import StoredTables, fingerprint, list_sources, read_answers
 from cda.errors import InputError, NotEnoughDataError
-from cda.identity import Hierarchy, Identity
+from cda.identity import Hierarchy, Identity, answers
 from cda.runs import Run, Trained, latest_by_model
 from cda.schema import Kind, Metapath
 from cda.shortlist.knowledge import Knowledge
@@ -48,6 +49,16 @@ class View:
         self.tables = StoredTables(transaction)
         self.identity = Identity(self.tables)
         self._trained: dict[str, Trained] = {}
+        self._answers: dict[str, pd.DataFrame] = {}
+
+    def _answer(self, name: str) -> pd.DataFrame:
+        """A table of `identity.answers`: as the last write stored it, or else worked out now."""
+        if name not in self._answers:
+            stored = read_answers(self.transaction, name)
+            self._answers |= (
+                answers(self.identity, self.identity.derive()) if stored is None else {name: stored}
+            )
+        return self._answers[name]
 
     @cached_property
     def sources(self) -> pd.DataFrame:
@@ -63,11 +74,11 @@ class View:
 
     @cached_property
     def knowledge(self) -> Knowledge:
-        return Knowledge(read_findings(self.transaction), self.relatives)
+        return Knowledge(self._answer("findings"), self.relatives)
 
     @cached_property
     def _hierarchy(self) -> Hierarchy:
-        return Hierarchy([(False, *link) for link in read_subclasses(self.transaction)])
+        return Hierarchy([(False, child, parent) for child, parent in records(self._answer("subclasses"))])
 
     def relatives(self, disease: str) -> tuple[set[str], set[str]]:
         """A disease's ancestors, and the descendants that are nodes.
@@ -99,7 +110,7 @@ class View:
     def snapshot(self, metapaths: Sequence[Metapath] = (), with_reference: bool = True) -> "Snapshot":
         from cda.cypher.snapshot import read_snapshot
 
-        snapshot = read_snapshot(self.transaction, metapaths)
+        snapshot = read_snapshot(self.transaction, self.tables, self._answer("citations"), metapaths)
         if not snapshot.scope[Kind.CIRCRNA].any():
             raise NotEnoughDataError(
                 "The graph has no human circRNA-disease association yet. "
@@ -107,15 +118,10 @@ class View:
             )
         return replace(snapshot, reference=self.identity.reference()) if with_reference else snapshot
 
-    @cached_property
-    def _answered_names(self) -> pd.DataFrame | None:
-        return read_answers(self.transaction, "names")
-
     def answered(self, kind: Kind, names: Sequence[str]) -> pd.DataFrame | None:
         """What `Identity.resolve` would say, if it said so of all these names at the last write."""
-        if (table := self._answered_names) is None:
-            return None
-        table = table[table["kind"] == kind.value].drop(columns="kind")
+        table = self._answer("names")
+        table = table[(table["kind"] == kind.value) & among(table["input"], names)].drop(columns="kind")
         places = pd.Index(table["input"]).get_indexer(names)
         return table.iloc[places].reset_index(drop=True) if (places >= 0).all() else None
 
@@ -126,12 +132,8 @@ class View:
     @cached_property
     def sequences(self) -> dict[str, dict[str, str]]:
         """By kind, and then by ID."""
-        table = read_answers(self.transaction, "sequences")
-        kinds = () if table is None else table.groupby("kind")
-        return {
-            kind: dict(zip(rows["id"].tolist(), rows["sequence"].tolist(), strict=True))
-            for kind, rows in kinds
-        }
+        kinds = self._answer("sequences").groupby("kind")
+        return {kind: dict(records(rows[["id", "sequence"]])) for kind, rows in kinds}
 
     def find(self, kind: Kind, name: str) -> tuple[str, str]:
         """The ID and the name of what a user typed."""

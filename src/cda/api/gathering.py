@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-import pandas as pd
-
 from cda import schema
 from cda.api.context import View
+from cda.columns import records
 from cda.cypher.paths import PathReader
 from cda.report.edges import Edge, Node, read_support
 from cda.report.explanation import Explanation, Explanations
@@ -50,15 +49,13 @@ def named_nodes(names: Names, nodes: Iterable[Node]) -> dict[Node, str]:
 
 
 def _findings(view: View, pool: Pool, disease: str) -> Iterator[list[tuple[str, Edge]]]:
-    indexed = PoolKnowledge(view.knowledge, pool)
+    indexed, pairs = PoolKnowledge(view.knowledge, pool), view.knowledge.findings
     for entry, status in enumerate(indexed.of(disease)):
         yield [
             (KNOWN_NAMES[each], Edge(schema.NOT_ASSOCIATED if negative else schema.ASSOCIATED, circrna, to))
             for each in reversed(Known)
             if each == status != Known.NO or (Known.NO < each < status and each != Known.SAME_GENE)
-            for circrna, to, negative in _cells(indexed.grounds(entry, disease, each))
+            for circrna, to, negative in records(
+                pairs[["circrna", "disease", "negative"]].take(indexed.grounds(entry, disease, each))
+            )
         ]
-
-
-def _cells(findings: pd.DataFrame) -> list[list]:
-    return findings[["circrna", "disease", "negative"]].to_numpy().tolist()

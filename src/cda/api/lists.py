@@ -1,6 +1,6 @@
 """Ranked lists from one revision of the graph: a disease's circRNAs, or a circRNA's diseases."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +9,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cda.api.context import View
+from cda.columns import cells, records, values
 from cda.cypher.knowledge import read_aliases
 from cda.errors import InputError, NotEnoughDataError
 from cda.identity import is_human_circrna
 from cda.runs import Trained
 from cda.schema import Kind
 from cda.shortlist import trust
-from cda.shortlist.knowledge import KNOWN_NAMES, Known, PoolKnowledge, is_published
+from cda.shortlist.knowledge import KNOWN_NAMES, Known, PoolKnowledge
 from cda.shortlist.pool import Places, Pool, plain_places
-from cda.shortlist.ranking import Column, score_columns
+from cda.shortlist.ranking import Column, columns, score_columns
 
 _PREFERRED_MODELS = ("ranker", "hmcda")
 _SHOWN_BESIDE = ("hmcda", "katz")
@@ -31,28 +32,47 @@ def chosen_model(view: View, model: str | None) -> Trained:
     return view.trained(model)
 
 
-def core_columns(
-    trained: Trained, pool: Pool, column: Column, name: str, rows: NDArray[np.int64]
+def _core_columns(
+    trained: Trained,
+    rank: pd.arrays.IntegerArray,
+    circrnas: pd.Series,
+    diseases: pd.Series,
+    scores: NDArray[np.float64],
+    known: NDArray[np.int8],
 ) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "rank": _ranks(column.places, rows),
-            "circrna": pool.ids.array[rows],
-            "circrna_name": pool.circrnas["name"].array[rows],
-            "disease": column.disease,
-            "disease_name": name,
-            "model": trained.run.model,
-            "score": column.scores[rows],
-            "known": KNOWN_NAMES[column.known[rows]],
-        }
+    """`circrnas` and `diseases` are names by ID, either one for each row or one for all."""
+
+    def each(texts: Any) -> Any:
+        return texts if len(texts) == len(rank) else texts.take(np.zeros(len(rank), dtype=np.int64))
+
+    core = {
+        "rank": rank,
+        "circrna": each(circrnas.index.array),
+        "circrna_name": each(circrnas.array),
+        "disease": each(diseases.index.array),
+        "disease_name": each(diseases.array),
+        "model": each(pd.array([trained.run.model], dtype="str")),
+        "score": scores,
+        "known": KNOWN_NAMES.take(known),
+    }
+    return pd.DataFrame(core, copy=False)
+
+
+def disease_list(
+    trained: Trained, column: Column, name: str, places: Places, rows: NDArray[np.int64]
+) -> pd.DataFrame:
+    """These entries of one disease's list, with the main columns."""
+    circrnas, disease = column.pool.circrnas["name"].take(rows), pd.Series({column.disease: name})
+    return _core_columns(
+        trained, _ranks(places, rows), circrnas, disease, column.scores[rows], column.known[rows]
     )
 
 
-def in_rank_order(column: Column, top: int | None) -> NDArray[np.int64]:
+def in_rank_order(places: Places, top: int | None) -> NDArray[np.int64]:
     """The holders of the first places; with no limit, also those that share a place."""
-    rank = column.places.rank
-    rows = np.flatnonzero(rank > 0 if top is None else column.places.holders & (rank <= top))
-    return rows[np.lexsort((~column.places.holders[rows], rank[rows]))]
+    rank, holders = places.rank, places.holders
+    rows = np.flatnonzero(rank > 0 if top is None else holders & (rank <= top))
+    return rows[np.argsort(2 * rank[rows] - holders[rows], kind="stable")]
 
 
 def _ranks(places: Places, rows: NDArray[np.int64]) -> pd.arrays.IntegerArray:
@@ -104,14 +124,12 @@ class Lists:
     ) -> Column:
         if self.trained.places(Kind.DISEASE, pd.Index([disease]))[0] < 0:
             raise self.cannot_score(name)
-        scores = next(score_columns(self.trained, pool, pd.Index([disease])))
-        known = PoolKnowledge(self.view.knowledge, pool).of(disease)
-        return Column(disease, scores, known, pool.places(scores, competing_anyway | ~is_published(known)))
+        return next(columns(self.trained, self.view.knowledge, pool, pd.Index([disease]), competing_anyway))
 
-    def disease_rows(self, pool: Pool, column: Column, name: str, rows: NDArray[np.int64]) -> pd.DataFrame:
+    def disease_rows(self, column: Column, name: str, rows: NDArray[np.int64]) -> pd.DataFrame:
         """These entries of one disease's list, with every column."""
-        frame = core_columns(self.trained, pool, column, name, rows)
-        competing, disease = column.places.rank > 0, pd.Index([column.disease])
+        pool, frame = column.pool, disease_list(self.trained, column, name, column.places, rows)
+        competing, disease = column.competing, pd.Index([column.disease])
         for other in self._beside():
             places = pool.places(next(score_columns(other, pool, disease)), competing)
             frame[f"{other.run.model}_rank"] = _ranks(places, rows)
@@ -121,6 +139,9 @@ class Lists:
         ]
         frame["may_be_same_as"] = _sharing_places(pool, column.places, rows)
         return self._annotated(frame, pool, rows, column.known[rows])
+
+    def best_rows(self, column: Column, name: str, top: int | None) -> pd.DataFrame:
+        return self.disease_rows(column, name, in_rank_order(column.places, top))
 
     def circrna_rows(self, circrna: Pool, top: int | None) -> pd.DataFrame:
         """One circRNA's diseases, the known ones among them."""
@@ -134,21 +155,11 @@ class Lists:
         scores, indexed = scores_of(self.trained), PoolKnowledge(knowledge, circrna)
         places = plain_places(scores, everything)
         known = np.concatenate([indexed.of(disease) for disease in diseases.index])
-        rows = in_rank_order(Column("", scores, known, places), top)
+        rows = in_rank_order(places, top)
         if not len(rows):
             raise self.cannot_score(circrna.circrnas["name"].iloc[0])
-        frame = pd.DataFrame(
-            {
-                "rank": _ranks(places, rows),
-                "circrna": circrna.ids[0],
-                "circrna_name": circrna.circrnas["name"].iloc[0],
-                "disease": diseases.index.array[rows],
-                "disease_name": diseases.array[rows],
-                "model": self.trained.run.model,
-                "score": scores[rows],
-                "known": KNOWN_NAMES[known[rows]],
-            }
-        )
+        named = circrna.circrnas["name"], diseases.take(rows)
+        frame = _core_columns(self.trained, _ranks(places, rows), *named, scores[rows], known[rows])
         for other in self._beside():
             frame[f"{other.run.model}_rank"] = _ranks(plain_places(scores_of(other), everything), rows)
         degrees = knowledge.degrees("disease", diseases.index)
@@ -163,9 +174,10 @@ class Lists:
         view, knowledge = self.view, self.view.knowledge
         indexed = PoolKnowledge(knowledge, pool)
         grounds = [
-            _cited(indexed.grounds(entry, disease, status)) if status != Known.NO else ([], "")
-            for entry, disease, status in zip(entries, frame["disease"].tolist(), known, strict=True)
+            indexed.grounds(entry, disease, status) if status != Known.NO else []
+            for entry, disease, status in zip(entries, values(frame["disease"]), known.tolist(), strict=True)
         ]
+        pmids, known_as = _cited(knowledge.findings, grounds)
         ids = pd.Index(frame["circrna"])
         described = view.describe_circrnas(ids.unique()).reindex(ids)
         position, length = described["position"].fillna("").to_numpy(), described["length"].astype("Int64")
@@ -176,8 +188,8 @@ class Lists:
         )
         return frame.assign(
             above_popularity=frame["popularity_rank"] - frame["rank"],
-            pmids=pd.Series([pmids for pmids, _ in grounds], dtype=object),
-            known_as=pd.Series([text for _, text in grounds], dtype="str"),
+            pmids=pd.Series(pmids, dtype=object),
+            known_as=pd.Series(known_as, dtype="str"),
             circrna_case=np.where(studied, "studied", "unstudied"),
             disease_case=np.where(
                 frame["disease"].isin(knowledge.diseases.index), "studied", "no circRNA yet"
@@ -199,21 +211,31 @@ class Lists:
         )
 
 
-def _cited(findings: pd.DataFrame) -> tuple[list[int], str]:
-    said = (
-        f"{row.circrna_name} in {row.disease_name}{' (unpublished)' if row.unpublished else ''}"
-        for row in findings.itertuples()
+def _cited(findings: pd.DataFrame, grounds: list[list[int]]) -> tuple[list[list[int]], list[str]]:
+    """For each list of findings, their papers, and the findings in words."""
+    used = findings.take(sorted({row for rows in grounds for row in rows}))
+    papers = dict(zip(used.index, cells(used["pmids"]), strict=True))
+    said = {
+        row: f"{circrna} in {disease}{' (unpublished)' * unpublished}"
+        for row, circrna, disease, unpublished in records(
+            used[["circrna_name", "disease_name", "unpublished"]].reset_index()
+        )
+    }
+    return (
+        [sorted({pmid for row in rows for pmid in papers[row]}) for rows in grounds],
+        ["; ".join(said[row] for row in rows) for rows in grounds],
     )
-    return sorted({pmid for pmids in findings["pmids"] for pmid in pmids}), "; ".join(said)
 
 
-def _sharing_places(pool: Pool, places: Places, rows: NDArray[np.int64]) -> Sequence[Any]:
+def _sharing_places(pool: Pool, places: Places, rows: NDArray[np.int64]) -> list[str]:
     """For the holder of a place, those that share it; for these, the holder."""
-    text = np.full(len(pool), "", dtype=object)
-    sharing = np.flatnonzero((places.rank > 0) & ~places.holders)
-    for entry, own, holder in zip(
-        places.holder[sharing], pool.ids[sharing], pool.ids[places.holder[sharing]], strict=True
+    sharing = np.flatnonzero(
+        (places.rank > 0) & ~places.holders & np.isin(places.holder, places.holder[rows])
+    )
+    holders, others = places.holder[sharing], defaultdict(list)
+    for entry, holder, own, holders_own in zip(
+        sharing.tolist(), holders.tolist(), values(pool.ids[sharing]), values(pool.ids[holders]), strict=True
     ):
-        text[entry] = f"{text[entry]}; {own}" if text[entry] else own
-        text[pool.ids.get_loc(own)] = holder
-    return text[rows].tolist()
+        others[holder].append(own)
+        others[entry].append(holders_own)
+    return ["; ".join(others.get(row, ())) for row in rows.tolist()]

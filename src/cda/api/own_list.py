@@ -97,7 +97,7 @@ def rank_own_list(
     pool = as_pool(described)
     lists = lists.knowing(pool.circrnas)
     column = lists.column(pool, disease, name, include_known)
-    ranked = with_description(lists.disease_rows(pool, column, name, np.arange(len(pool))), pool)
+    ranked = with_description(lists.disease_rows(column, name, np.arange(len(pool))), pool)
     group = ranked["circrna_case"].where(ranked["circrna_case"] == "studied", "unstudied")
     ranked.insert(1, "group", group)
     ranked.insert(2, "rank_in_group", ranked["rank"].groupby(group).rank(method="dense").astype("Int64"))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cda.api.arguments import genome_build, within
 from cda.api.context import View, read
-from cda.api.lists import Lists, chosen_model, core_columns, in_rank_order
+from cda.api.lists import Lists, chosen_model, disease_list, in_rank_order
 from cda.api.own_list import (
     OwnList,
     named_circrna,
@@ -21,7 +21,7 @@ from cda.progress import log
 from cda.schema import Kind
 from cda.shortlist import trust
 from cda.shortlist.pool import Pool
-from cda.shortlist.ranking import ranked_columns
+from cda.shortlist.ranking import columns
 
 DEFAULT_TOP = 20
 _BYTES_PER_PAIR = 300
@@ -62,9 +62,9 @@ def predict(
             rows = rank_own_list(lists, own, *view.find(Kind.DISEASE, disease), build, include_known)
             rows = rows if top is None or all else rows[(rows["rank"] <= top).fillna(False)]
         elif circrna is not None:
-            rows = for_circrna(lists, circrna, disease, limit, build, include_known, unstudied)
+            rows = _for_circrna(lists, circrna, disease, limit, build, include_known, unstudied)
         elif disease is not None:
-            rows = for_disease(lists, disease, limit, include_known, unstudied)
+            rows = _for_disease(lists, disease, limit, include_known, unstudied)
         backtest, group = lists.trained.run.details.get("backtest"), "unstudied" if unstudied else "studied"
         # The backtest ranked all of a disease's new candidates, so its shares fit no other list's ranks.
         if own is None and disease is not None and not include_known:
@@ -91,22 +91,21 @@ def _candidates(lists: Lists, unstudied: bool) -> Pool:
     return lists.unstudied() if unstudied else lists.view.knowledge.studied
 
 
-def for_disease(
+def _for_disease(
     lists: Lists, disease: str, top: int | None, include_known: bool, unstudied: bool
 ) -> pd.DataFrame:
     (disease, name), pool = lists.view.find(Kind.DISEASE, disease), _candidates(lists, unstudied)
-    column = lists.column(pool, disease, name, include_known)
-    return lists.disease_rows(pool, column, name, in_rank_order(column, top))
+    return lists.best_rows(lists.column(pool, disease, name, include_known), name, top)
 
 
-def for_circrna(
+def _for_circrna(
     lists: Lists,
     circrna: str,
     disease: str | None,
-    top: int | None = None,
-    build: str | None = None,
-    include_known: bool = False,
-    unstudied: bool = False,
+    top: int | None,
+    build: str | None,
+    include_known: bool,
+    unstudied: bool,
 ) -> pd.DataFrame:
     """Its diseases; or given one, the place that it has, or would have, in that disease's list."""
     named = named_circrna(lists.view, circrna, build)
@@ -121,7 +120,7 @@ def for_circrna(
     column = lists.column(pool, disease, name, is_named | include_known)
     if np.isnan(column.scores[is_named]).all():
         raise lists.cannot_score(circrna)
-    return with_description(lists.disease_rows(pool, column, name, np.flatnonzero(is_named)), named)
+    return with_description(lists.disease_rows(column, name, np.flatnonzero(is_named)), named)
 
 
 def _every_disease(
@@ -149,9 +148,9 @@ def _every_disease(
     for note in notes:
         log.info(note)
     stale = lists.view.is_stale(trained.run)
-    for column in ranked_columns(trained, knowledge, pool, knowledge.diseases.index, include_known):
-        name = knowledge.diseases[column.disease]
-        yield core_columns(trained, pool, column, name, in_rank_order(column, top)).assign(stale=stale)
+    for column in columns(trained, knowledge, pool, knowledge.diseases.index, include_known):
+        name, places = knowledge.diseases[column.disease], column.first_places(top or len(pool))
+        yield disease_list(trained, column, name, places, in_rank_order(places, top)).assign(stale=stale)
 
 
 def list_notes(lists: Lists, group: str = "studied") -> list[str]:

@@ -10,12 +10,13 @@ import pandas as pd
 from cda.api.arguments import FilePath, genome_build, output_file, within
 from cda.api.context import View, read
 from cda.api.gathering import Names, gather
-from cda.api.lists import Lists, chosen_model, in_rank_order
+from cda.api.lists import Lists, chosen_model
 from cda.api.own_list import OwnList, described_circrnas, rank_own_list, read_own_list
 from cda.api.prediction import list_notes
 from cda.api.published_view import PublishedView
 from cda.cypher.paths import PathReader
 from cda.errors import InputError
+from cda.files import write_text
 from cda.models import model_name
 from cda.progress import log
 from cda.report.edges import Node
@@ -122,7 +123,7 @@ def report(
         return content, [left_out] * hiding + warnings + remarks
 
     content, messages = read(work)
-    path.write_text(page.render(content), encoding="utf-8", newline="")
+    write_text(path, page.render(content))
     for message in [*messages, f"Wrote {path}, with {len(content.candidates):,} circRNAs."]:
         log.info(message)
     return content.candidates
@@ -140,8 +141,7 @@ def _find_disease(whole: View, view: View, disease: str) -> tuple[str, str]:
 def _best(lists: Lists, disease: str, name: str, withheld: set[str], top: int) -> pd.DataFrame:
     studied = lists.view.knowledge.studied
     pool = Pool(studied.circrnas[~studied.ids.isin(withheld)])
-    column = lists.column(pool, disease, name, False)
-    return lists.disease_rows(pool, column, name, in_rank_order(column, top))
+    return lists.best_rows(lists.column(pool, disease, name, False), name, top)
 
 
 def _without(whole: View, own: "Candidates", circrnas: set[str], build: str | None) -> "Candidates":

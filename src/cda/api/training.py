@@ -14,6 +14,7 @@ import pandas as pd
 from cda.api.arguments import FilePath, choice, listed, within
 from cda.api.context import View, read, write
 from cda.api.walks import with_instances
+from cda.cypher.heap import require_heap_for_predictions
 from cda.cypher.runs import RunArrays, review_predictions, store_run, write_predictions
 from cda.cypher.sources import fingerprint, to_parquet
 from cda.errors import InputError, NotEnoughDataError
@@ -67,7 +68,13 @@ def train(
     )
     wanted = parse_metapaths(metapaths)
     extracted = wanted if any(model.uses_metapaths for model in configured.values()) else ()
-    snapshot, sources = read(lambda view: (view.snapshot(extracted), view.sources))
+
+    def extract(view: View) -> tuple["Snapshot", pd.DataFrame]:
+        sizes = len(view.knowledge.studied), len(view.knowledge.diseases)
+        require_heap_for_predictions(view.transaction, configured, *sizes, top)
+        return view.snapshot(extracted), view.sources
+
+    snapshot, sources = read(extract)
     snapshot = replace(snapshot, metapaths=tuple(with_instances(snapshot)))
 
     fits = []

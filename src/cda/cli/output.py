@@ -2,18 +2,19 @@
 
 import io
 import json
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from cda.cli.common import Format
+from cda.columns import as_lines, cells, joined, rows_as_text
 from cda.progress import log
 from cda.spreadsheet import cell_text, to_tsv
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # in a name, these could steer the terminal
+_CONTROL = r"[\x00-\x1f\x7f-\x9f]+"  # in a name, these could steer the terminal
 _WIDEST_PADDING = 60
 
 
@@ -36,18 +37,19 @@ def _json(frames: Iterable[pd.DataFrame]) -> Iterator[str]:
     before = "["
     for frame in frames:
         names = [str(name) for name in frame.columns]
-        cells = (column.to_numpy(dtype=object, na_value=None).tolist() for _, column in frame.items())
-        records = [dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)]
+        rows = zip(*(cells(column) for _, column in frame.items()), strict=True)
+        records = [dict(zip(names, row, strict=True)) for row in rows]
         if records:
             yield before + json.dumps(records, ensure_ascii=False, default=str)[1:-1]
             before = ",\n"
     yield "[]\n" if before == "[" else "]\n"
 
 
-def _shown(value: Any) -> str:
-    return (
-        f"{value:.4g}" if isinstance(value, float) and value == value else _CONTROL.sub(" ", cell_text(value))
-    )
+def _shown(column: pd.Series) -> pa.Array:
+    if column.dtype != "str" and not pd.api.types.is_integer_dtype(column):
+        texts = (f"{each:.4g}" if isinstance(each, float) else cell_text(each) for each in cells(column))
+        column = pd.Series(texts, dtype="str")
+    return pc.replace_substring_regex(joined(column, ""), _CONTROL, " ")
 
 
 def _table(frames: Iterable[pd.DataFrame], brief: Sequence[str]) -> Iterator[str]:
@@ -56,25 +58,25 @@ def _table(frames: Iterable[pd.DataFrame], brief: Sequence[str]) -> Iterator[str
         if frame.empty:
             continue
         shown = frame[[name for name in brief if name in frame]] if brief else frame
-        header = [_shown(name) for name in shown.columns]
-        columns = [[_shown(value) for value in column.tolist()] for _, column in shown.items()]
-        if len(shown) == 1 and sum(len(column[0]) for column in columns) > 2 * _WIDEST_PADDING and not brief:
-            width = max(map(len, header))
-            yield "".join(
-                f"{name:<{width}}  {column[0]}\n" for name, column in zip(header, columns, strict=True)
-            )
-            widths = [width]
+        header = _shown(pd.Series(shown.columns, dtype=object)).to_pylist()
+        columns = [_shown(column) for _, column in shown.items()]
+        longest = [pc.max(pc.utf8_length(column)).as_py() for column in columns]
+        if len(shown) == 1 and sum(longest) > 2 * _WIDEST_PADDING and not brief:
+            widths = [max(map(len, header))]
+            for name, column in zip(header, columns, strict=True):
+                yield f"{name:<{widths[0]}}  {column[0].as_py()}\n"
             continue
-        lines: list[Sequence[str]] = list(zip(*columns, strict=True))
-        needed = [
-            min(max(len(name), *map(len, column)), _WIDEST_PADDING)
-            for name, column in zip(header, columns, strict=True)
-        ]
+        needed = [min(max(*each), _WIDEST_PADDING) for each in zip(map(len, header), longest, strict=True)]
         if not widths:
-            lines = [header, ["-" * width for width in needed], *lines]
+            columns = [
+                pa.concat_arrays([pa.array([name, "-" * width], column.type), column])
+                for name, width, column in zip(header, needed, columns, strict=True)
+            ]
         widths = list(map(max, zip(needed, widths or needed, strict=True)))
-        sides = [">" if pd.api.types.is_numeric_dtype(dtype) else "<" for dtype in shown.dtypes]
-        pattern = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
-        yield "".join(pattern.format(*line).rstrip() + "\n" for line in lines)
+        padded = (
+            (pc.utf8_lpad if pd.api.types.is_numeric_dtype(dtype) else pc.utf8_rpad)(column, width)
+            for column, dtype, width in zip(columns, shown.dtypes, widths, strict=True)
+        )
+        yield as_lines(pc.utf8_rtrim_whitespace(rows_as_text(padded, "  ")))
     if not widths:
         log.info("No rows.")

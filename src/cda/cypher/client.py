@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ from typing import Any, TypeVar
 import neo4j
 import pandas as pd
 
-from cda.cypher.failures import explained, needs_restart, refuse_if_hopeless
+from cda.cypher.failures import explained, may_pass, needs_restart
 from cda.cypher.statements import statement
 from cda.errors import InputError, ServerError
 from cda.schema import Kind
@@ -22,8 +23,9 @@ LABELS = (
     *("CdaEvidence", "CdaPublication", "CdaSource", "CdaTable", "CdaRun", "CdaLinkRule", "CdaMeta"),
 )
 _READ_ATTEMPTS = 5
+_RETRY_PAUSES_SECONDS = (0.5, 1, 2, 4, 8)
 # A killed client's lock goes with its connection. This frees the lock of one that only fell silent.
-_WRITE_TIMEOUT_SECONDS = 2 * 3600
+_TIMEOUT_SECONDS = 2 * 3600
 
 Result = TypeVar("Result")
 
@@ -31,23 +33,19 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Transaction:
-    def __init__(self, driver_transaction: neo4j.ManagedTransaction) -> None:
+    def __init__(self, driver_transaction: neo4j.Transaction) -> None:
         self._transaction = driver_transaction
         self.changed = False
 
     def run(self, query: str, /, **parameters: Any) -> neo4j.EagerResult:
-        try:
-            result = self._transaction.run(query, parameters).to_eager_result()
-        except neo4j.exceptions.Neo4jError as error:
-            refuse_if_hopeless(error)
-            raise
+        result = self._transaction.run(query, parameters).to_eager_result()
         self.changed |= result.summary.counters.contains_updates
         return result
 
     def rows(self, query: str, /, **parameters: Any) -> list[dict[str, Any]]:
         return [dict(record) for record in self.run(query, **parameters).records]
 
-    def columns(self, query: str, /, **parameters: Any) -> dict[str, list[Any]]:
+    def columns(self, query: str, /, **parameters: Any) -> dict[str, Any]:
         """The one row of a query that collects each column into a list: the driver pays per row."""
         return self.rows(query, **parameters)[0]
 
@@ -84,7 +82,6 @@ class Database:
                 connection.uri,
                 auth=(connection.username, connection.password),
                 connection_timeout=15,
-                max_transaction_retry_time=15,
                 liveness_check_timeout=0,  # the server may have restarted since the last call
                 notifications_min_severity=neo4j.NotificationMinimumSeverity.OFF,
                 telemetry_disabled=True,
@@ -93,31 +90,53 @@ class Database:
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         atexit.register(self._driver.close)
 
-    @contextmanager
-    def _session(self) -> Iterator[neo4j.Session]:
-        with explained(self.connection):
-            # Managed transactions would retry a server that is down for many seconds before saying so.
-            self._driver.verify_connectivity()
-            name = self.connection.database
-            with self._driver.session(database=name, bookmark_manager=self._bookmarks) as session:
+    def _transact(self, work: Callable[[Transaction], Result], write: bool) -> Result:
+        """The driver's own retries would do all the work again after a commit that ran out of memory."""
+        with self._session(write) as session:
+            pauses = iter(_RETRY_PAUSES_SECONDS)
+            while True:
+                driver_transaction = None
                 try:
-                    yield session
-                except KeyboardInterrupt:
-                    # Drop the connection, as the driver does for a cancelled task: a rollback would wait
-                    # for the running statement, and trips over a message that was half read.
-                    session._handle_cancellation()
-                    raise
-                except neo4j.exceptions.DatabaseError as error:
-                    if self.connection.private and needs_restart(error):
-                        # The next command starts it afresh. On a full disk its own shutdown hangs.
-                        Server().stop(gracefully=False)
-                    raise
+                    driver_transaction = session.begin_transaction(
+                        timeout=_TIMEOUT_SECONDS if write else None
+                    )
+                    result = work(Transaction(driver_transaction))
+                    driver_transaction.commit()
+                    return result
+                except (neo4j.exceptions.Neo4jError, neo4j.exceptions.SessionExpired) as error:
+                    if not may_pass(error) or (pause := next(pauses, None)) is None:
+                        raise
+                    if driver_transaction:
+                        driver_transaction.close()
+                    time.sleep(pause)
+
+    @contextmanager
+    def _session(self, write: bool) -> Iterator[neo4j.Session]:
+        with (
+            explained(self.connection),
+            self._driver.session(
+                database=self.connection.database,
+                bookmark_manager=self._bookmarks,
+                default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+            ) as session,
+        ):
+            try:
+                yield session
+            except KeyboardInterrupt:
+                # Drop the connection, as the driver does for a cancelled task: a rollback would wait
+                # for the running statement, and trips over a message that was half read.
+                session._handle_cancellation()
+                raise
+            except neo4j.exceptions.DatabaseError as error:
+                if self.connection.private and needs_restart(error):
+                    # The next command starts it afresh. On a full disk its own shutdown hangs.
+                    Server().stop(gracefully=False)
+                raise
 
     def read(self, work: Callable[[Transaction], Result]) -> Result:
         """Run `work`, again if a write lands meanwhile: Neo4j lets a long read see half of a commit."""
 
-        def attempt(driver_transaction: neo4j.ManagedTransaction) -> list[Result]:
-            transaction = Transaction(driver_transaction)
+        def attempt(transaction: Transaction) -> list[Result]:
             before = transaction.revision()
             try:
                 result = work(transaction)
@@ -128,10 +147,9 @@ class Database:
                 return []
             return [result] if transaction.revision() == before else []
 
-        with self._session() as session:
-            for _ in range(_READ_ATTEMPTS):
-                if outcome := session.execute_read(attempt):
-                    return outcome[0]
+        for _ in range(_READ_ATTEMPTS):
+            if outcome := self._transact(attempt, write=False):
+                return outcome[0]
         raise ServerError(
             "The graph kept changing while it was read. Try again when the other writer is done."
         )
@@ -139,9 +157,7 @@ class Database:
     def write(self, work: Callable[[Transaction], Result]) -> Result:
         """Run `work` in one transaction, holding the lock on `CdaMeta`. Other writers queue behind it."""
 
-        @neo4j.unit_of_work(timeout=_WRITE_TIMEOUT_SECONDS)
-        def attempt(driver_transaction: neo4j.ManagedTransaction) -> Result:
-            transaction = Transaction(driver_transaction)
+        def attempt(transaction: Transaction) -> Result:
             _checked_revision(transaction.rows(statement("meta.lock"), format_version=FORMAT_VERSION)[0])
             transaction.changed = False
             result = work(transaction)
@@ -149,23 +165,19 @@ class Database:
                 transaction.run(statement("meta.raise_revision"))
             return result
 
-        with self._session() as session:
-            if not session.execute_write(lambda each: Transaction(each).revision()):
-                # One transaction cannot change both the schema and the data.
-                session.execute_write(_create_constraints)
-            return session.execute_write(attempt)
+        # One transaction cannot change both the schema and the data.
+        self._transact(_constrain_if_new, write=True)
+        return self._transact(attempt, write=True)
 
     def query(self, query: str, parameters: Mapping[str, Any], write: bool) -> neo4j.EagerResult:
         """A user's own query. Unless `write` is set it runs in a read transaction, which refuses writes."""
-        with self._session() as session:
-            execute = session.execute_write if write else session.execute_read
-            try:
-                return execute(lambda each: Transaction(each).run(query, **parameters))
-            except (OverflowError, TypeError, ValueError) as error:
-                raise InputError(f"A parameter is not a value that Neo4j can take: {error}.") from error
+        try:
+            return self._transact(lambda transaction: transaction.run(query, **parameters), write)
+        except (OverflowError, TypeError, ValueError) as error:
+            raise InputError(f"A parameter is not a value that Neo4j can take: {error}.") from error
 
 
-def _create_constraints(transaction: neo4j.ManagedTransaction) -> None:
-    for label in LABELS:
+def _constrain_if_new(transaction: Transaction) -> None:
+    for label in () if transaction.revision() else LABELS:
         name = f"cda_{label.removeprefix('Cda').lower()}_id"
-        transaction.run(statement("meta.constrain", name=name, label=label)).consume()
+        transaction.run(statement("meta.constrain", name=name, label=label))

@@ -8,14 +8,18 @@ from neo4j import exceptions
 from cda.errors import CdaError, InputError, LimitError, ServerError
 from cda.server import Connection
 
+MORE_HEAP = (
+    "Or give Neo4j a larger heap: for the private server, run `cda db stop` and set CDA_HEAP, such as to 16g."
+)
 
-def refuse_if_hopeless(error: exceptions.Neo4jError) -> None:
-    """Neo4j classes a full heap as transient, and the driver would retry it in vain."""
-    if "OutOfMemory" in (error.code or "") or "MemoryLimit" in (error.code or ""):
-        raise LimitError(
-            "Neo4j ran out of memory, and nothing was changed. Load fewer files at a time, or give it a "
-            "larger heap: for the private server, run `cda db stop` and set CDA_HEAP, for example to 8g."
-        ) from error
+
+def _out_of_memory(error: Exception) -> bool:
+    return any(word in (getattr(error, "code", None) or "") for word in ("OutOfMemory", "MemoryLimit"))
+
+
+def may_pass(error: exceptions.Neo4jError | exceptions.SessionExpired) -> bool:
+    """As a deadlock or a cluster's new leader does. Neo4j also classes a full heap as transient."""
+    return error.is_retryable() and not _out_of_memory(error)
 
 
 def needs_restart(error: exceptions.Neo4jError) -> bool:
@@ -55,6 +59,11 @@ def explained(connection: Connection) -> Iterator[None]:
 
 def _refusal(error: exceptions.Neo4jError, connection: Connection) -> CdaError:
     code = error.code or ""
+    if _out_of_memory(error):
+        return LimitError(
+            "Neo4j ran out of memory, and nothing was changed. Load fewer rows at a time, or train with a "
+            f"smaller --top. {MORE_HEAP}"
+        )
     if isinstance(error, exceptions.AuthError) or code.endswith("AuthenticationRateLimit"):
         way_out = (
             "If you changed it in Browser, put the new one in the password file that `cda db status` names."

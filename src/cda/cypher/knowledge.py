@@ -4,15 +4,7 @@ import pandas as pd
 
 from cda.cypher.client import Transaction
 from cda.cypher.statements import statement
-from cda.schema import HUMAN, Kind
-
-
-def read_findings(transaction: Transaction) -> pd.DataFrame:
-    """One row for each human pair that is associated, or was tested and is not."""
-    found = transaction.frame(statement("knowledge.findings"), species=HUMAN)
-    return found.astype(dict.fromkeys(("negative", "unpublished", "called_by_gene"), bool)).sort_values(
-        ["circrna", "disease", "negative"]
-    )
+from cda.schema import Kind
 
 
 def read_circrnas(transaction: Transaction, ids: list[str]) -> pd.DataFrame:
@@ -21,21 +13,15 @@ def read_circrnas(transaction: Transaction, ids: list[str]) -> pd.DataFrame:
     return found.astype(dict.fromkeys(found, "str") | {"length": "int64"}).set_index("id").rename_axis(None)
 
 
-def read_subclasses(transaction: Transaction) -> list[tuple[str, str]]:
-    found = transaction.columns(statement("knowledge.subclasses"))
-    return list(zip(found["child"], found["parent"], strict=True))
-
-
 def read_aliases(transaction: Transaction, kind: Kind, ids: list[str]) -> dict[str, list[str]]:
     found = transaction.columns(statement("knowledge.aliases", label=kind.label), rows=ids)
     return dict(zip(found["id"], found["aliases"], strict=True))
 
 
 def count_nodes(transaction: Transaction, label: str) -> int:
-    return transaction.rows(statement("meta.count_nodes", label=label))[0]["count"]
+    return transaction.columns(statement("meta.count_nodes", label=label))["count"]
 
 
 def count_edges(transaction: Transaction, start: Kind, type_: str, end: Kind) -> int:
-    return transaction.rows(statement("meta.count_edges", start=start.label, type=type_, end=end.label))[0][
-        "count"
-    ]
+    query = statement("meta.count_edges", start=start.label, type=type_, end=end.label)
+    return transaction.columns(query)["count"]

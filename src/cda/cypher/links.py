@@ -40,7 +40,7 @@ def scan(
         source=source or "cda_digest",  # which a lab's node never has
         grouped=rule.kind is Kind.DISEASE and source == "node_source",
     )
-    return found["total"], [ForeignNode(*node) for node in found["nodes"]]  # type: ignore[return-value]
+    return found["total"], [ForeignNode(*node) for node in found["nodes"]]
 
 
 def rule_id(rule: Rule) -> str:

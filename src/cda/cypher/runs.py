@@ -9,7 +9,7 @@ import pandas as pd
 from cda.cypher.client import Transaction
 from cda.cypher.sources import from_parquet
 from cda.cypher.statements import statement
-from cda.cypher.sync import sync_edges
+from cda.cypher.sync import delete_edges, sync_edges
 from cda.runs import Run, Trained
 from cda.schema import Kind, prediction_type
 from cda.scorer import scorer_from_bytes
@@ -75,6 +75,7 @@ def review_predictions(
         for row in transaction.rows(statement("runs.predicted_pairs", type=type_))
         for circrna in published(row["disease"]).intersection(row["circrnas"])
     ]
-    delete = statement("sync.delete_edges", start=Kind.CIRCRNA.label, type=type_, end=Kind.DISEASE.label)
-    transaction.batches(delete, known)
+    delete_edges(
+        transaction, Kind.CIRCRNA, type_, Kind.DISEASE, pd.DataFrame(known, columns=["start", "end"])
+    )
     transaction.run(statement("runs.mark_stale", type=type_), stale=stale)

@@ -11,11 +11,14 @@ import pandas as pd
 from cda.cypher.client import Transaction
 from cda.cypher.half_paths import read_half_paths
 from cda.cypher.statements import statement
-from cda.graph import Edges, Evidence, Ints, Snapshot, association_scope
+from cda.graph import Edges, Evidence, Ints, Snapshot, association_scope, mask_of
 from cda.schema import ASSOCIATED, HUMAN, RELATIONS, Kind, Metapath, Relation
+from cda.tables import EVIDENCE, Tables
 
 
-def read_snapshot(transaction: Transaction, metapaths: Sequence[Metapath] = ()) -> Snapshot:
+def read_snapshot(
+    transaction: Transaction, tables: Tables, citations: pd.DataFrame, metapaths: Sequence[Metapath]
+) -> Snapshot:
     """The human graph, in an order that does not depend on how the database stored it."""
     ids, names = {}, {}
     for kind in Kind:
@@ -23,22 +26,21 @@ def read_snapshot(transaction: Transaction, metapaths: Sequence[Metapath] = ()) 
         found = found.astype("str").sort_values("id")
         ids[kind], names[kind] = pd.Index(found["id"].array), found["name"].to_numpy(dtype=object)
 
-    rows = transaction.frame(statement("snapshot.evidence"), species=HUMAN).astype({"id": np.int64})
-    rows = rows.sort_values("id")
+    rows = tables.get(EVIDENCE, ["id", "organism", "unpublished", "regulation"]).sort_values("id")
+    row_ids, regulation = pd.Index(rows["id"]), rows["regulation"]
+    citing, (codes, sources) = row_ids.get_indexer(citations["evidence"]), rows["source"].factorize()
     evidence = Evidence(
-        rows["source"].to_numpy(dtype=object),
+        sources.to_numpy(dtype=object)[codes],
         rows["unpublished"].to_numpy(dtype=bool),
-        rows["regulation"].to_numpy(dtype=np.int8),
-        rows["ambiguous"].to_numpy(dtype=bool),
-        *_flattened(rows["pmids"].tolist()),
+        (regulation == "up").to_numpy(np.int8) - (regulation == "down").to_numpy(np.int8),
+        mask_of(citing[citations["ambiguous"].to_numpy(dtype=bool)], len(rows)),
+        citing,
+        citations["pmid"].to_numpy(dtype=np.int64),
     )
-    edges = {
-        relation: _read_edges(transaction, relation, ids, pd.Index(rows["id"])) for relation in RELATIONS
-    }
+    edges = {relation: _read_edges(transaction, relation, ids, row_ids) for relation in RELATIONS}
     scope = association_scope(ids, edges[ASSOCIATED].start, edges[ASSOCIATED].end)
-    snapshot = Snapshot(ids, names, scope, edges, evidence).without(
-        rows["other_species"].to_numpy(dtype=bool)
-    )
+    other_species = ~rows["organism"].isin(["", HUMAN]).to_numpy()
+    snapshot = Snapshot(ids, names, scope, edges, evidence).without(other_species)
     halves = sorted({half for metapath in metapaths for half in (metapath.left, metapath.right)})
     half_paths = {half: read_half_paths(transaction, half, snapshot) for half in halves}
     return replace(snapshot, metapaths=tuple(metapaths), half_paths=half_paths)

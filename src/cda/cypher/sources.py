@@ -43,16 +43,18 @@ class StoredTables:
         self._fetched: dict[tuple[str, str], dict[str, bytes]] = {}
 
     def get(self, name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        return stack(name, self.by_source(name, columns), columns)
+
+    def by_source(self, name: str, columns: Sequence[str] | None = None) -> dict[str, pd.DataFrame]:
         wanted = [column for column in columns or COLUMNS[name] if column != "source"]
         pieces: dict[str, list[pd.DataFrame]] = {}
         for part, chosen in _by_part(wanted).items():
             for source, data in self._fetch(name, part).items():
                 pieces.setdefault(source, []).append(from_parquet(data, chosen))
-        return stack(
-            name,
-            {source: pd.concat(each, axis=1) if each[1:] else each[0] for source, each in pieces.items()},
-            wanted,
-        )
+        return {
+            source: pd.concat(each, axis=1)[wanted] if each[1:] else each[0]
+            for source, each in pieces.items()
+        }
 
     def _fetch(self, name: str, part: str) -> dict[str, bytes]:
         if (name, part) not in self._fetched:
@@ -68,8 +70,8 @@ class SourcesAfter:
         self._stored, self._added, self._dropped = StoredTables(transaction), added, dropped
 
     def get(self, name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        stored = self._stored.get(name, columns)
-        parts = {str(key): part for key, part in stored.groupby("source") if key not in self._dropped}
+        stored = self._stored.by_source(name, columns)
+        parts = {source: part for source, part in stored.items() if source not in self._dropped}
         parts |= {source.name: source.tables[name] for source in self._added if name in source.tables}
         return stack(name, parts, columns)
 
@@ -86,18 +88,14 @@ def fingerprint(sources: pd.DataFrame) -> str:
 def read_sources(transaction: Transaction) -> list[Source]:
     """Every stored source, whole."""
     listed, stored = list_sources(transaction), StoredTables(transaction)
-    tables = {name: stored.get(name) for name in {name for names in listed["tables"] for name in names}}
-
-    def part(source: str, name: str) -> pd.DataFrame:
-        return tables[name][tables[name]["source"] == source].drop(columns="source").reset_index(drop=True)
-
+    tables = {name: stored.by_source(name) for name in {name for names in listed["tables"] for name in names}}
     return [
         Source(
             row["name"],
             row["checksum"],
             tuple(row["files"]),
             tuple(row["layouts"]),
-            {name: part(row["name"], name) for name in row["tables"]},
+            {name: tables[name][row["name"]] for name in row["tables"]},
             row["credit"] if pd.notna(row["credit"]) else "",
         )
         for row in listed.to_dict("records")
@@ -132,4 +130,9 @@ def store_answers(transaction: Transaction, tables: Mapping[str, pd.DataFrame]) 
 
 def read_answers(transaction: Transaction, name: str) -> pd.DataFrame | None:
     rows = transaction.rows(statement("sources.read_answers"), name=name)
-    return from_parquet(rows[0]["data"]) if rows and rows[0]["data"] else None
+    if not rows or not rows[0]["data"]:
+        return None
+    table = parquet.ParquetFile(pa.BufferReader(rows[0]["data"])).read()
+    return table.to_pandas(
+        types_mapper=lambda each: pd.ArrowDtype(each) if pa.types.is_nested(each) else None
+    )

@@ -17,13 +17,20 @@ def _statements(file: str) -> dict[str, _Statement]:
     return {name: _Statement(body) for name, body in zip(parts[::2], parts[1::2], strict=True)}
 
 
-def statement(name: str, /, **identifiers: str) -> str:
+def statement(name: str, /, **identifiers: str | list[str]) -> str:
     """The statement `file.name`, with its `%label`s and `%type`s filled in.
 
-    Neo4j 5.26 uses no index for a label given as a parameter, so these go into the text, quoted.
+    Neo4j 5.26 uses no index for a label given as a parameter, so these go into the text, quoted. A list of
+    names becomes a map of row `i`, from parameters of those names that each hold a column.
     """
     file, key = name.split(".")
-    return _statements(file)[key].substitute({slot: quoted(value) for slot, value in identifiers.items()})
+    return _statements(file)[key].substitute(
+        {slot: quoted(each) if isinstance(each, str) else _row(each) for slot, each in identifiers.items()}
+    )
+
+
+def _row(names: list[str]) -> str:
+    return "{" + ", ".join(f"{name}: ${name}[i]" for name in map(quoted, names)) + "}"
 
 
 def quoted(identifier: str) -> str:

@@ -3,13 +3,14 @@
 Nothing is dropped and rebuilt, since a lab's own relationships and notes may hang on our nodes.
 """
 
-from collections.abc import Collection, Iterator
-from hashlib import blake2b
-from typing import Any
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from cda.columns import cells, joined, rows_as_text
 from cda.cypher.client import BATCH_ROWS, Transaction
 from cda.cypher.statements import statement
 from cda.progress import log
@@ -17,52 +18,57 @@ from cda.schema import Kind
 
 DIGEST = "cda_digest"
 BOOKKEEPING = ("id", DIGEST, "retired")
-
-
-def _cells(column: pd.Series) -> list[Any]:
-    """Plain Python values, with None for what is missing: Neo4j stores no property for it."""
-    return [None if cell == "" else cell for cell in column.to_numpy(dtype=object, na_value=None).tolist()]
+_ENDS = ("start", "end")
 
 
 def with_digests(frame: pd.DataFrame) -> pd.DataFrame:
-    rows = zip(*(_cells(frame[column]) for column in frame), strict=True)
-    digests = b"".join([blake2b(repr(row).encode(), digest_size=8).digest() for row in rows])
-    return frame.assign(**{DIGEST: np.frombuffer(digests, dtype="<i8")})
+    rows = rows_as_text((joined(column, "\x1e") for _, column in frame.items()), "\x1f")
+    digests = pd.util.hash_array(rows.to_numpy(zero_copy_only=False), categorize=False)
+    return frame.assign(**{DIGEST: digests.view(np.int64)})
 
 
-def _records(frame: pd.DataFrame, keep_missing: bool) -> list[dict[str, Any]]:
-    """On an update, a missing value is sent, so that it removes the old one."""
-    names = list(frame.columns)
-    rows = zip(*(_cells(frame[name]) for name in names), strict=True)
-    return [
-        {name: cell for name, cell in zip(names, row, strict=True) if keep_missing or cell is not None}
-        for row in rows
-    ]
+class Difference(NamedTuple):
+    new: NDArray[np.bool_]  # of the wanted rows
+    changed: NDArray[np.bool_]
+    gone: pd.DataFrame  # the keys of stored rows
 
 
-def _chunks(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    return (frame.iloc[at : at + BATCH_ROWS] for at in range(0, len(frame), BATCH_ROWS))
+def _difference(stored: dict[str, list[Any]], wanted: pd.DataFrame) -> Difference:
+    """`stored` has the digests, and the one or two columns that tell rows apart."""
+    digests = np.array(stored.pop(DIGEST), dtype=np.int64)
+    known = pd.DataFrame({name: pd.array(each, dtype=wanted[name].dtype) for name, each in stored.items()})
+    keys = np.zeros(len(wanted) + len(known), dtype=np.int64)
+    for name in known:
+        keys = keys << 32 | pd.concat([wanted[name], known[name]]).factorize()[0]
+    codes, distinct = pd.factorize(keys)
+    stored_digest, is_stored = np.zeros(len(distinct), dtype=np.int64), np.zeros(len(distinct), dtype=bool)
+    ours, theirs = np.split(codes, [len(wanted)])
+    stored_digest[theirs], is_stored[theirs] = digests, True
+    changed = is_stored[ours] & (stored_digest[ours] != wanted[DIGEST].to_numpy())
+    # Codes are given in order of appearance, so the wanted rows have the first.
+    return Difference(~is_stored[ours], changed, known[theirs > ours.max(initial=-1)])
 
 
-class NodeDifference:
+def node_difference(transaction: Transaction, label: str, wanted: pd.DataFrame) -> Difference:
     """One label's stored nodes against the wanted ones, given by `id` and digest."""
+    return _difference(transaction.columns(statement("sync.node_digests", label=label)), wanted)
 
-    def __init__(self, transaction: Transaction, label: str, wanted: pd.DataFrame) -> None:
-        self._transaction, self._label = transaction, label
-        stored = transaction.columns(statement("sync.node_digests", label=label))
-        stored_ids = pd.Index(stored["id"], dtype=wanted["id"].dtype)
-        place = stored_ids.get_indexer(wanted["id"])
-        stored_digest = np.array([*stored[DIGEST], 0], dtype=np.int64)[place]
-        self.new = pd.Series(place < 0, index=wanted.index)
-        self.changed = ~self.new & (stored_digest != wanted[DIGEST].to_numpy())
-        self.gone: list[Any] = stored_ids.delete(place[place >= 0]).tolist()
 
-    def write(self, wanted: pd.DataFrame) -> None:
-        """Create and update. `wanted` has at least the new and changed rows, with all their properties."""
-        for name, chosen in (("create_nodes", self.new), ("update_nodes", self.changed)):
-            query = statement(f"sync.{name}", label=self._label)
-            for chunk in _chunks(wanted.loc[chosen.index[chosen]]):
-                self._transaction.run(query, rows=_records(chunk, keep_missing=name == "update_nodes"))
+def _write(transaction: Transaction, query: str, rows: pd.DataFrame) -> None:
+    """Each column is one parameter. A null, which "" becomes, stores no property and removes an old one."""
+    for at in range(0, len(rows), BATCH_ROWS):
+        chunk = rows.iloc[at : at + BATCH_ROWS]
+        columns = {
+            str(name): cells(column.replace("", None) if column.dtype in ("str", object) else column)
+            for name, column in chunk.items()
+        }
+        transaction.run(query, **columns)
+
+
+def write_nodes(transaction: Transaction, label: str, wanted: pd.DataFrame, new: NDArray[np.bool_]) -> None:
+    """Create the `new` ones, and update the others."""
+    for name, chosen in ("create_nodes", new), ("update_nodes", ~new):
+        _write(transaction, statement(f"sync.{name}", label=label, row=list(wanted)), wanted[chosen])
 
 
 def release_nodes(
@@ -78,30 +84,27 @@ def release_nodes(
         )
 
 
+def apply_difference(transaction: Transaction, label: str, wanted: pd.DataFrame, found: Difference) -> None:
+    touched = found.new | found.changed
+    write_nodes(transaction, label, wanted[touched], found.new[touched])
+    release_nodes(transaction, label, found.gone["id"].tolist(), list(wanted))
+
+
 def sync_nodes(transaction: Transaction, label: str, wanted: pd.DataFrame) -> None:
     wanted = with_digests(wanted)
-    difference = NodeDifference(transaction, label, wanted)
-    difference.write(wanted)
-    release_nodes(transaction, label, difference.gone, list(wanted.columns))
+    apply_difference(transaction, label, wanted, node_difference(transaction, label, wanted))
 
 
 def sync_edges(transaction: Transaction, start: Kind, type_: str, end: Kind, wanted: pd.DataFrame) -> None:
     """Make our edges of one type equal `wanted`: `start`, `end` and properties, one row per pair."""
     names = {"start": start.label, "type": type_, "end": end.label}
-    wanted = with_digests(wanted)
-    stored = transaction.columns(statement("sync.edge_digests", **names))
-    digests = dict(zip(zip(stored["start"], stored["end"], strict=True), stored[DIGEST], strict=True))
-    found = [
-        digests.pop(pair, None) for pair in zip(wanted["start"].tolist(), wanted["end"].tolist(), strict=True)
-    ]
-    new = np.array([digest is None for digest in found], dtype=bool)
-    changed = ~new & (
-        np.array([digest or 0 for digest in found], dtype=np.int64) != wanted[DIGEST].to_numpy()
-    )
+    wanted = with_digests(wanted.astype(dict.fromkeys(_ENDS, "str")))
+    new, changed, gone = _difference(transaction.columns(statement("sync.edge_digests", **names)), wanted)
+    delete_edges(transaction, start, type_, end, gone)
+    properties = [name for name in wanted if name not in _ENDS]
+    for name, chosen in ("create_edges", new), ("update_edges", changed):
+        _write(transaction, statement(f"sync.{name}", **names, row=properties), wanted[chosen])
 
-    transaction.batches(statement("sync.delete_edges", **names), [list(pair) for pair in digests])
-    for name, chosen in (("create_edges", new), ("update_edges", changed)):
-        for chunk in _chunks(wanted[chosen]):
-            properties = _records(chunk.drop(columns=["start", "end"]), keep_missing=name == "update_edges")
-            rows = zip(chunk["start"].tolist(), chunk["end"].tolist(), properties, strict=True)
-            transaction.run(statement(f"sync.{name}", **names), rows=[list(row) for row in rows])
+
+def delete_edges(transaction: Transaction, start: Kind, type_: str, end: Kind, pairs: pd.DataFrame) -> None:
+    _write(transaction, statement("sync.delete_edges", start=start.label, type=type_, end=end.label), pairs)

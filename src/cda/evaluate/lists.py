@@ -111,7 +111,7 @@ class Lists:
             self.carried = _among(self.circrnas, pools.carried)
             self.carried_sample = _among(self.circrnas, pools.carried_sample) & ~self.warm
 
-    def place(self, scorer: Scorer) -> pd.DataFrame:
+    def place(self, scorer: Scorer, also_novel: bool = True) -> pd.DataFrame:
         """Rank the test pairs. A scorer that lacks the unstudied circRNAs gets no cold or mixed rows."""
         count, tested = self.studied_count, np.unique(self.columns)
         scores = np.zeros(self.unknown.shape)
@@ -124,7 +124,7 @@ class Lists:
             scores[count:, tested], kinds = cold, list(self.kinds)
 
         parts, tolerance = [], tolerance_of(scores)
-        for novel in False, True:
+        for novel in (False, True) if also_novel else (False,):
             rivals = self.unknown & ~self.related if novel else self.unknown
             kept = ~(self.related[self.rows, self.columns] & novel)
             for kind in kinds:

@@ -47,7 +47,7 @@ def backtest(snapshot: Snapshot, model: Model | str, seed: int = 0) -> dict[str,
     for block in np.array_split(columns, min(blocks, len(columns))):
         lists = Lists(snapshot, split, ("disease", "cold"), pools, block)
         for name, scorer in scorers.items():
-            found[name].append(lists.place(scorer))
+            found[name].append(lists.place(scorer, also_novel=False))
 
     result: dict[str, Any] = {"cut": protocol.cut, "pairs": pairs}
     result["unstudied_resolution"] = -(-catalogue // protocol.cold_sample) or None

@@ -7,11 +7,10 @@ import pandas as pd
 
 from cda.errors import CdaError
 from cda.graph import Floats, Ints, Mask
-from cda.scorer import Scorer
+from cda.scorer import Scorer, diseases_at_once
 
 # Scores that are equal on paper differ by rounding, by about 1e-16 of the largest term that went into them.
 _NOISE = 1e-12
-_CELLS_PER_CALL = 500_000
 
 
 class Standing(NamedTuple):
@@ -71,7 +70,7 @@ def scores_of(scorer: Scorer, circrnas: pd.Index, diseases: pd.Index) -> Floats 
     if (rows < 0).any() or (columns < 0).any():
         return None
     scores = np.empty((len(rows), len(columns)))
-    width = max(_CELLS_PER_CALL // max(len(rows), 1), 1)
+    width = diseases_at_once(len(rows))
     for start in range(0, len(columns) if len(rows) else 0, width):
         scores[:, start : start + width] = scorer.score(rows, columns[start : start + width])
     if not np.isfinite(scores).all():

@@ -14,8 +14,8 @@ import pandas as pd
 import pyarrow as pa
 
 from cda.errors import InputError, LimitError
-from cda.exchange.files import whole_file
 from cda.exchange.matching import Rule
+from cda.files import whole_file
 from cda.runs import Run
 from cda.schema import Kind
 from cda.scorer import scorer_from_bytes

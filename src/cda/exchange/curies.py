@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from cda.columns import cells
 from cda.exchange.identifiers import BY_PREFIX, NAMESPACES
 from cda.schema import Kind
 from cda.spreadsheet import to_tsv
@@ -51,7 +52,7 @@ def curies(kind: Kind, entities: pd.DataFrame) -> dict[str, str]:
 
 
 def piped(lists: pd.Series, prefix: str = "") -> list[str]:
-    return ["|".join([prefix + str(item).replace("|", "/") for item in each]) for each in lists.tolist()]
+    return ["|".join([prefix + str(item).replace("|", "/") for item in each]) for each in cells(lists)]
 
 
 def unquoted_tsv(frame: pd.DataFrame, header: bool = True) -> str:

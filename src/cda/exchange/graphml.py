@@ -8,8 +8,9 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from cda.exchange.files import whole_file
+from cda.columns import cells
 from cda.exchange.outgoing import Outgoing
+from cda.files import whole_file
 from cda.schema import ASSOCIATED, NOT_ASSOCIATED, prediction_type
 from cda.spreadsheet import cell_text
 
@@ -38,7 +39,7 @@ def write_graphml(graph: Outgoing, path: Path) -> None:
 def _records(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """GraphML has no lists and no nulls."""
     names = frame.columns.tolist()
-    columns = [column.to_numpy(dtype=object, na_value=None).tolist() for _, column in frame.items()]
+    columns = [cells(column) for _, column in frame.items()]
     for row in zip(*columns, strict=True):
         yield {
             name: _NOT_IN_XML.sub("\ufffd", cell_text(cell)) if isinstance(cell, str | list) else cell

@@ -9,8 +9,8 @@ import pandas as pd
 
 from cda import schema
 from cda.exchange.curies import curies, piped, references, unquoted_tsv
-from cda.exchange.files import whole_files
 from cda.exchange.outgoing import LABELS, Outgoing
+from cda.files import whole_files
 from cda.schema import HUMAN, Kind, Relation, prediction_type
 
 # Biolink has no class for circular RNAs.

@@ -4,8 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from cda.columns import among, cells
 from cda.schema import ASSOCIATED, NOT_ASSOCIATED, Kind, Relation
 from cda.tables import DerivedGraph
 
@@ -48,13 +51,13 @@ class Outgoing:
         mentions = graph.mentions[graph.mentions["evidence"].isin(own)]
         for kind, nodes in graph.entities.items():
             entities[kind] = nodes.assign(
-                unpublished=~nodes["id"].isin(published.entities[kind]["id"]),
+                unpublished=~among(nodes["id"], published.entities[kind]["id"]),
                 has_unpublished_evidence=nodes["id"].isin(mentions["id"][mentions["kind"] == kind.value]),
             )
         for relation, pairs in graph.edges.items():
             edges[relation] = pairs.assign(
                 unpublished=~_ends(pairs).isin(_ends(published.edges[relation])),
-                has_unpublished_evidence=[not own.isdisjoint(rows) for rows in pairs["evidence"]],
+                has_unpublished_evidence=[not own.isdisjoint(rows) for rows in cells(pairs["evidence"])],
             )
         marked = [
             Predictions(each.model, each.pairs.assign(unpublished=~_studied(published, each.pairs)))
@@ -67,10 +70,10 @@ def _ends(pairs: pd.DataFrame) -> pd.MultiIndex:
     return pd.MultiIndex.from_frame(pairs[["start", "end"]])
 
 
-def _studied(graph: DerivedGraph, pairs: pd.DataFrame) -> pd.Series:
+def _studied(graph: DerivedGraph, pairs: pd.DataFrame) -> NDArray[np.bool_]:
     """Only what has disease evidence is predicted for, so even a known node's prediction tells of some."""
     findings = pd.concat([graph.edges[each][["start", "end"]] for each in (ASSOCIATED, NOT_ASSOCIATED)])
-    return pairs["start"].isin(findings["start"]) & pairs["end"].isin(findings["end"])
+    return among(pairs["start"], findings["start"]) & among(pairs["end"], findings["end"])
 
 
 def _within(graph: DerivedGraph, predictions: Predictions) -> Predictions:

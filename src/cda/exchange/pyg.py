@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cda.exchange.files import whole_file
+from cda.columns import among
 from cda.exchange.outgoing import Outgoing
+from cda.files import whole_file
 from cda.gnn.data import save_hetero_data
 from cda.graph import Edges, Evidence, Snapshot, association_scope
 from cda.schema import ASSOCIATED, HUMAN, Kind
@@ -20,7 +21,7 @@ def human_part(graph: Outgoing) -> Outgoing:
     }
     edges = {
         each: pairs[
-            pairs["start"].isin(entities[each.start]["id"]) & pairs["end"].isin(entities[each.end]["id"])
+            among(pairs["start"], entities[each.start]["id"]) & among(pairs["end"], entities[each.end]["id"])
         ]
         for each, pairs in graph.edges.items()
     }

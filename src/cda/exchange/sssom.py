@@ -9,7 +9,7 @@ from uuid import UUID
 import pandas as pd
 
 from cda.exchange.curies import ADDRESSES, curies, local, references, unquoted_tsv
-from cda.exchange.files import whole_file
+from cda.files import write_text
 from cda.identity.mentions import ALIAS, AMBIGUOUS
 from cda.schema import Kind
 
@@ -55,8 +55,7 @@ def write_sssom(entities: Mapping[Kind, pd.DataFrame], spellings: pd.DataFrame, 
         "mapping_tool: cda",
         f'mapping_tool_version: "{version("cda")}"',
     ]
-    with whole_file(path) as draft:
-        draft.write_text("".join(f"#{line}\n" for line in metadata) + table, encoding="utf-8", newline="")
+    write_text(path, "".join(f"#{line}\n" for line in metadata) + table)
     return len(rows)
 
 

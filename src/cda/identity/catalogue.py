@@ -1,17 +1,18 @@
 """What the circRNA reference tables say: circBank's catalogue, Arraystar's probes and circBase's old IDs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from cda.columns import records, values
 from cda.identity.circrna_names import PLAIN_ID, Name, Scheme, parse_name
 from cda.identity.gene_names import normal_gene
 from cda.identity.mentions import Match
 from cda.identity.positions import HG19, HG38, Chain, Position
-from cda.identity.store import Store, records, values
+from cda.identity.store import Store
 from cda.identity.text import most_used
 from cda.schema import HUMAN
 
@@ -268,7 +269,7 @@ class Catalogue:
     def host_at(self, position: Position) -> str:
         """The gene of most of the catalogued circRNAs that overlap an hg19 position."""
         hosts = (self._circbase.text("host_gene", row) for row in self._circbase.overlapping(position))
-        return most_used(filter(None, hosts))
+        return most_used(Counter(filter(None, hosts)))
 
 
 def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -55,6 +55,7 @@ def _winner(votes: dict[str, set[str]]) -> str | None:
 class CircRNAs:
     def __init__(self, store: Store, catalogue: Catalogue) -> None:
         self._store, self._catalogue = store, catalogue
+        self._names: dict[str, str] = {}
 
     @cached_property
     def aliases(self) -> dict[str, Name]:
@@ -67,20 +68,22 @@ class CircRNAs:
 
     @cached_property
     def entries(self) -> list[Entry]:
+        read = cache(read_claims)  # many papers describe a circRNA alike
         found = [
             Entry(claim, cell, count, papers, disease, layout == MIRNA_TABLE)
             for cell, ((*columns, papers, disease, layout), count) in enumerate(
                 zip(self.cells.distinct, self.cells.counts, strict=True)
             )
-            for claim in read_claims(*columns)
+            for claim in read(*columns)
         ]
         for first, others in self._catalogue.synonyms():
             found += map(Entry, read_claims(first, others))
         return found
 
     def _aliased(self, claim: Claim) -> Name | None:
-        targets = (self.aliases[name.id] for name in claim.names if name.id in self.aliases)
-        return next(targets, None) if self.aliases else None
+        if not self.aliases:
+            return None
+        return next((self.aliases[name.id] for name in claim.names if name.id in self.aliases), None)
 
     def _stated(self, claim: Claim, any_build: bool = False) -> Match | None:
         if target := self._aliased(claim):
@@ -97,7 +100,8 @@ class CircRNAs:
 
     @cached_property
     def _statements(self) -> list[Match | None]:
-        return [self._stated(entry.claim, any_build=True) for entry in self.entries]
+        stated_by = cache(partial(self._stated, any_build=True))
+        return [stated_by(entry.claim) for entry in self.entries]
 
     @cached_property
     def _votes(self) -> Votes:
@@ -189,12 +193,12 @@ class CircRNAs:
             if found and entry.papers:
                 for name in entry.claim.every_name:
                     by_paper[name.id, entry.papers].add(found.id)
-        matches = []
+        matches, inferred = [], cache(self._inferred)
         for entry, found in pairs:
             if not found and not self._aliased(entry.claim):
                 same = by_paper.get((entry.claim.lead.id, entry.papers), ())
                 found = Match(min(same), "same name and paper") if len(same) == 1 else None
-            matches.append(found or self._inferred(entry.claim))
+            matches.append(found or inferred(entry.claim))
         self._follow_entries(matches)
         return matches
 
@@ -250,6 +254,11 @@ class CircRNAs:
 
     def name(self, circrna: str) -> str:
         """The most used name that a reader would know, such as circHIPK3; else the ID."""
+        if circrna not in self._names:
+            self._names[circrna] = self._most_used_name(circrna)
+        return self._names[circrna]
+
+    def _most_used_name(self, circrna: str) -> str:
         readable: dict[str, Counter[str]] = defaultdict(Counter)
         for name, count in self.spellings(circrna):
             if name.scheme >= Scheme.OTHER and not _SERIAL.fullmatch(name.id):

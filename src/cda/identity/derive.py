@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from cda import schema
+from cda.columns import records
 from cda.identity.edges import Provenance, cite, shared_genes, supports
 from cda.identity.gene_names import normal_gene
 from cda.identity.mentions import Mention
 from cda.identity.mirna_names import PREDICTED
 from cda.identity.numbered import NUMBERED
 from cda.identity.resolvers import Resolvers
-from cda.identity.store import records
 from cda.schema import ENTITY_PROPERTIES, HUMAN, Kind
 from cda.tables import EVIDENCE, DerivedGraph
 

@@ -7,12 +7,13 @@ from functools import cached_property
 
 import pandas as pd
 
+from cda.columns import values
 from cda.identity.disease_matching import broader_terms, match_terms
 from cda.identity.disease_names import normal_disease, plain_words, read_curie, word_orders
 from cda.identity.hierarchy import Hierarchy
 from cda.identity.mentions import ALIAS, AS_WRITTEN, UNKNOWN, Cells, Match, Mention
 from cda.identity.ontology import Ontology
-from cda.identity.store import Store, values
+from cda.identity.store import Store
 from cda.identity.text import clean, is_missing, split
 from cda.schema import Kind
 from cda.tables import EVIDENCE

@@ -1,16 +1,15 @@
 """Which edges the rows of evidence support, and each edge's provenance."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cda import schema
+from cda.columns import among, lists
 from cda.identity.circrnas import MIRNA_TABLE
 from cda.identity.mirna_names import PREDICTED
-from cda.identity.store import among, values
 from cda.schema import Relation
 
 _DISGENET = "disgenet"
@@ -96,9 +95,7 @@ def shared_genes(rows: pd.DataFrame, found: Mapping[Relation, pd.DataFrame]) -> 
     """`start`, `end`, `jaccard`: the overlap of DisGeNET's genes, among the diseases with a circRNA row."""
     studied = pd.concat([found[relation]["end"] for relation in (schema.ASSOCIATED, schema.NOT_ASSOCIATED)])
     links = found[schema.GENE_IN_DISEASE]
-    links = links[
-        (rows["layout"] == _DISGENET).to_numpy()[links["row"]] & among(links["end"], studied.unique())
-    ]
+    links = links[(rows["layout"] == _DISGENET).to_numpy()[links["row"]] & among(links["end"], studied)]
     codes, diseases = links["end"].factorize(sort=True)
     links = pd.DataFrame({"gene": links["start"].factorize()[0], "disease": codes}).drop_duplicates()
     both = links.merge(links, on="gene")
@@ -109,23 +106,20 @@ def shared_genes(rows: pd.DataFrame, found: Mapping[Relation, pd.DataFrame]) -> 
     return pd.DataFrame({"start": diseases[first], "end": diseases[second], "jaccard": jaccard})
 
 
-def _lists(edge: np.ndarray, items: np.ndarray, size: int, labels: np.ndarray | None = None) -> pd.Series:
+def _lists(edge: np.ndarray, items: np.ndarray, size: int, labels: pd.Index | None = None) -> Any:
     """For each edge, its distinct items in order."""
     order = np.lexsort((items, edge))
     edge, items = edge[order], items[order]
     new = np.ones(len(edge), dtype=bool)
     new[1:] = (edge[1:] != edge[:-1]) | (items[1:] != items[:-1])
-    flat = (items[new] if labels is None else labels[items[new]]).tolist()
-    bounds = np.searchsorted(edge[new], np.arange(size + 1)).tolist()
-    return pd.Series([flat[start:end] for start, end in pairwise(bounds)], dtype=object)
+    return lists(edge[new], items[new] if labels is None else labels[items[new]], size)
 
 
 class Provenance:
     def __init__(self, rows: pd.DataFrame, citations: pd.DataFrame) -> None:
         self._rows, self._citations = rows, citations[["row", "pmid"]]
         self._ids = rows["id"].to_numpy()
-        self._source_codes, sources = rows["source"].factorize(sort=True)
-        self._sources = np.array(values(sources), dtype=object)
+        self._source_codes, self._sources = rows["source"].factorize(sort=True)
 
     def edges(
         self, relation: Relation, support: pd.DataFrame, given: pd.DataFrame | None = None

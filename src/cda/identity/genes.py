@@ -7,10 +7,11 @@ from functools import cached_property
 
 import pandas as pd
 
+from cda.columns import values
 from cda.identity.gene_names import PROTEIN_NAMES, normal_gene, split_genes, upper_gene
 from cda.identity.mentions import ALIAS, AS_WRITTEN, UNKNOWN, Cells, Match, Mention, ambiguous
 from cda.identity.species import scoped, species_of
-from cda.identity.store import Store, values
+from cda.identity.store import Store
 from cda.identity.text import clean, is_missing, most_used
 from cda.schema import HUMAN, Kind
 
@@ -74,9 +75,7 @@ class Genes:
         for (species, symbol), numbers in self._entrez_of.items():
             if species == HUMAN and len(numbers) == 1:
                 symbols[next(iter(numbers))][symbol] += numbers.total()
-        chosen = {
-            number: most_used(each) if len(each) > 1 else next(iter(each)) for number, each in symbols.items()
-        }
+        chosen = {number: most_used(each) for number, each in symbols.items()}
         return chosen | {number: symbol for symbol, _, number in self._hgnc if number}
 
     @cached_property

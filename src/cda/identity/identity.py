@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from cda.columns import records
 from cda.errors import InputError
 from cda.identity import notes
 from cda.identity.claims import CLAIM_COLUMNS, Claim, read_claims
@@ -13,7 +14,7 @@ from cda.identity.mentions import UNKNOWN, Match, ambiguous
 from cda.identity.positions import HG38, check_build
 from cda.identity.reference import References
 from cda.identity.resolvers import Resolvers
-from cda.identity.store import records, without_collection
+from cda.identity.store import without_collection
 from cda.progress import log
 from cda.schema import HUMAN, Kind
 from cda.tables import DerivedGraph, Tables

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from cda.identity.store import Store, records
+from cda.columns import records
+from cda.identity.store import Store
 from cda.schema import HUMAN
 from cda.tables import EVIDENCE
 

@@ -7,9 +7,10 @@ from functools import cached_property
 
 import pandas as pd
 
+from cda.columns import records, values
 from cda.identity.mentions import ALIAS, AS_WRITTEN, UNKNOWN, Cells, Match, Mention, ambiguous
 from cda.identity.mirna_names import Name, looks_like_mirna, mirna_key, parse_name, split_mirnas
-from cda.identity.store import Store, records, values
+from cda.identity.store import Store
 from cda.identity.text import clean
 from cda.schema import HUMAN, Kind
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from cda.columns import records, values
 from cda.identity.catalogue import Catalogue
 from cda.identity.mentions import AMBIGUOUS, AS_WRITTEN
 from cda.identity.numbered import KEYS
 from cda.identity.positions import HG19, HG38, Position, parse_position, read_build
 from cda.identity.resolvers import Resolvers
-from cda.identity.store import records, values
 from cda.identity.text import clean
 from cda.schema import HUMAN, Kind
 from cda.tables import EVIDENCE

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from cda.columns import among, records, values
 from cda.identity.disease_names import XREF_PREFIXES, keys_of, normal_disease, plain_words
 from cda.identity.hierarchy import Hierarchy
-from cda.identity.store import Store, among, records, values
+from cda.identity.store import Store
 
 
 class Hit(NamedTuple):

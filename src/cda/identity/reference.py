@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from cda.columns import among, records, values
 from cda.identity.catalogue import one_row_each
 from cda.identity.circrna_names import PLAIN_ID
 from cda.identity.claims import read_claims
 from cda.identity.disease_names import word_orders
 from cda.identity.resolvers import Resolvers
-from cda.identity.store import among, records, values
 from cda.schema import HUMAN, Kind
 
 if TYPE_CHECKING:

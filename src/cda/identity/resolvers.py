@@ -31,6 +31,7 @@ class Resolvers:
         self.genes = Genes(self.store)
         self.numbered = {kind: Numbered(self.store, kind) for kind in Kind}
         self._mentions: dict[Kind, dict[str, pd.DataFrame]] = {}
+        self._claimed_hosts: dict[Claim, str] = {}
 
     def real_mentions(self, kind: Kind) -> dict[str, pd.DataFrame]:
         if kind == Kind.CIRCRNA:
@@ -68,9 +69,11 @@ class Resolvers:
 
     def claimed_host(self, claim: Claim) -> str:
         """A known gene in the name, else the row's host gene, else whatever gene the name gives."""
-        in_name = gene_in_name(claim, self.catalogue)
-        symbol = in_name if self.catalogue.is_host(in_name) else claim.host_gene or in_name
-        return self.genes.mention(symbol, claim.lead.species).id if symbol else ""
+        if claim not in self._claimed_hosts:
+            in_name = gene_in_name(claim, self.catalogue)
+            symbol = in_name if self.catalogue.is_host(in_name) else claim.host_gene or in_name
+            self._claimed_hosts[claim] = self.genes.mention(symbol, claim.lead.species).id if symbol else ""
+        return self._claimed_hosts[claim]
 
     def host(self, circrna: str) -> str:
         """A gene ID: from the catalogue, or else the one that most of the circRNA's rows give."""

@@ -2,15 +2,13 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
+from cda.columns import records
 from cda.schema import Kind
 from cda.tables import Tables
 
@@ -53,17 +51,6 @@ class Store:
         return final
 
 
-def values(column: pd.Series | pd.Index) -> list[Any]:
-    """As Python objects; several times faster than `tolist` on Arrow strings."""
-    return column.to_numpy().tolist()
-
-
-def among(column: pd.Series, wanted: Iterable[str]) -> np.ndarray:
-    """`isin`, which on Arrow strings converts the values one by one."""
-    texts = pa.array(column, pa.large_string())
-    return np.asarray(pc.is_in(texts, pa.array(list(wanted), pa.large_string())))
-
-
 @contextmanager
 def without_collection() -> Iterator[None]:
     """Making many small lists sets off the cycle collector again and again, and none of them is garbage."""
@@ -74,7 +61,3 @@ def without_collection() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-def records(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
-    return zip(*(values(column) for _, column in frame.items()), strict=True)

@@ -1,7 +1,7 @@
 """KATZHCDA: damped counts of short walks through associations and similarities."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import ClassVar
 
 from scipy import sparse
@@ -10,10 +10,13 @@ from cda.errors import NotEnoughDataError
 from cda.graph import Floats, Ints, Snapshot
 from cda.katz.inputs import SideData, scope_ids
 from cda.katz.network import Network, leave_one_out
+from cda.katz.scorer import WalkScorer, network_arrays
 from cda.models import Model
 from cda.schema import ASSOCIATED
-from cda.scorer import FactorScorer
+from cda.scorer import FactorScorer, Scorer
 from cda.settings import setting
+
+_MOST_STORED_SCORES = 1_000_000  # more take longer to read than to work out
 
 
 @dataclass(frozen=True)
@@ -26,14 +29,16 @@ class Katz(Model):
     gamma: float = setting(0.01, 1e-4, 1)  # the damping of each step
     k: int = setting(2, 2, 10)  # the longest walk; one step reaches only known pairs
 
-    def fit(self, snapshot: Snapshot, seed: int = 0, device: str = "cpu") -> FactorScorer:
-        side = SideData.of(snapshot)
-        network = Network(training_pairs(snapshot, self.title), side, self.alpha, self.beta)
+    def fit(self, snapshot: Snapshot, seed: int = 0, device: str = "cpu") -> Scorer:
+        pairs, side = training_pairs(snapshot, self.title), SideData.of(snapshot)
+        network, details = Network(pairs, side, self.alpha, self.beta), {"notes": side.notes()}
+        if network.profiles.shape[0] * pairs.shape[1] > _MOST_STORED_SCORES:
+            return WalkScorer(*scope_ids(snapshot), network_arrays(pairs, side, **asdict(self)), details)
         *_, walks = network.walk(self.k, self.gamma)
         arrays = {"table": walks.by_profile, "row": network.profile_of}
         if side.matrices:
             arrays |= {"left": side.expression, "right": walks.by_sample.T}
-        return FactorScorer(*scope_ids(snapshot), arrays, {"notes": side.notes()})
+        return FactorScorer(*scope_ids(snapshot), arrays, details)
 
     def leave_one_out(self, snapshot: Snapshot, circrnas: Ints, diseases: Ints) -> Iterator[Floats]:
         """For each of these entries of `snapshot.associations()`, all scores when fitted without it."""

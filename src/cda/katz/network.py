@@ -17,6 +17,7 @@ from cda.katz.similarity import gip, squared_distances
 from cda.memory import require_memory
 
 _CELLS_PER_BATCH = 200_000  # leave-one-out vectors: small enough to stay in the cache
+_ALL = slice(None)
 
 
 class Walks(NamedTuple):
@@ -41,39 +42,52 @@ class Network:
         self.bandwidths = circrnas / (pair_count or pairs.nnz), diseases / (pair_count or pairs.nnz)
         self.kernel = kernel = GipKernel(pairs, self.bandwidths[0])
         self.profiles, self.profile_of, self.members = kernel.profiles, kernel.profile_of, kernel.members
-        require_memory(
-            8.0 * diseases * (5 * self.profiles.shape[0] + 4 * diseases),
-            "KATZ",
-            "Train another model, or on fewer sources.",
-        )
+        self._by_disease = self.profiles.tocsc()
+        require_memory(32.0 * diseases**2, "KATZ", "Train another model, or on fewer sources.")
         self.disease_similarity = beta * side.phenotype + (1 - beta) * gip(pairs.T, self.bandwidths[1])
 
-    def walk(self, k: int, gamma: float) -> Iterator[Walks]:
+    def walk(self, k: int, gamma: float, diseases: Ints | slice = _ALL) -> Iterator[Walks]:
         """The scores with walks of up to 1, 2, ... k steps. Each result overwrites the one before."""
+        first = self._by_disease[:, diseases].tocsr()
+        require_memory(40.0 * first.shape[0] * first.shape[1], "KATZ", "Use fewer sources.")
         z, sizes = self.expression, np.bincount(self.profile_of)[:, None]
         z_by_profile, z_gram = self.members @ z, z.T @ z
         # X and Y are the upper and lower blocks of (gamma M)^l's disease columns.
-        x = Walks(gamma * self.profiles.toarray(), np.zeros((z.shape[1], self.pairs.shape[1])))
-        y = gamma * self.disease_similarity
+        x = Walks(gamma * first.toarray(), np.zeros((z.shape[1], first.shape[1])))
+        y = gamma * self.disease_similarity[:, diseases]
         total = Walks(x.by_profile.copy(), x.by_sample.copy())
         yield total
         for step in range(1, k):
             # X summed over each profile's circRNAs. The first X is as sparse as A.
             if step == 1:
-                pooled = self.profiles.multiply(gamma * sizes).tocsr()
+                pooled = first.multiply(gamma * sizes).tocsr()
             else:
                 pooled = sizes * x.by_profile + z_by_profile @ x.by_sample
             by_sample = gamma * self.alpha * (z_by_profile.T @ x.by_profile + z_gram @ x.by_sample)
             x = Walks(self.kernel.among_profiles(pooled), by_sample)
             x.by_profile[:] *= gamma * (1 - self.alpha)
             x.by_profile[:] += self.profiles @ (gamma * y)
-            y = gamma * (self.profiles.T @ pooled + self.disease_similarity @ y)
+            if step < k - 1:
+                y = gamma * (self.profiles.T @ pooled + self.disease_similarity @ y)
             total.by_profile[:] += x.by_profile
             total.by_sample[:] += x.by_sample
             yield total
 
-    def dense(self, walks: Walks) -> Floats:
-        return walks.by_profile[self.profile_of] + self.expression @ walks.by_sample
+    def dense(self, walks: Walks, circrnas: Ints | slice = _ALL) -> Floats:
+        scores = walks.by_profile[self.profile_of[circrnas]]
+        if self.expression.size:
+            scores += np.einsum("ck,kd->cd", self.expression[circrnas], walks.by_sample)  # as FactorScorer
+        return scores
+
+    def walk_from(self, circrnas: Ints, k: int, gamma: float) -> Floats:
+        """The scores of a few circRNAs with every disease."""
+        reached = np.zeros((sum(self.pairs.shape), len(circrnas)))
+        reached[circrnas, np.arange(len(circrnas))] = 1.0
+        total = np.zeros_like(reached)
+        for _ in range(k):
+            reached = gamma * self.times(reached)
+            total += reached
+        return total[self.pairs.shape[0] :].T
 
     def times(self, vectors: Floats) -> Floats:
         """M times vectors, (circRNAs + diseases, any)."""

@@ -1,5 +1,6 @@
 """What is already known of a pair: directly, for a relative of the disease, or under the host gene's name."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from enum import IntEnum
 from functools import cached_property
@@ -25,7 +26,7 @@ class Known(IntEnum):
     YES = 5
 
 
-KNOWN_NAMES = np.array([each.name.lower().replace("_", "-") for each in Known], dtype=object)
+KNOWN_NAMES = pd.array([each.name.lower().replace("_", "-") for each in Known], dtype="str")
 
 
 def is_published(known: NDArray[np.int8]) -> NDArray[np.bool_]:
@@ -56,7 +57,8 @@ class Knowledge:
 
     @cached_property
     def newest_pmid(self) -> int | None:
-        return max((pmid for pmids in self.findings["pmids"] for pmid in pmids), default=None)
+        cited = self.findings["pmids"].list.flatten()
+        return int(cited.max()) if len(cited) else None
 
     def degrees(self, column: str, ids: pd.Index) -> NDArray[np.int64]:
         """How many associations each `circrna` or `disease` has."""
@@ -86,7 +88,11 @@ class Knowledge:
         return np.concatenate([self.related(disease)[each] for each in (Known.YES, Known.SUBTYPE)])
 
     def published(self, disease: str) -> set[str]:
-        return set(self.findings["circrna"].to_numpy()[self.published_rows(disease)])
+        return set(self._circrnas[self.published_rows(disease)])
+
+    @cached_property
+    def _circrnas(self) -> NDArray[np.object_]:
+        return self.findings["circrna"].to_numpy()
 
     def _rows(self, diseases: Collection[str]) -> Rows:
         found = [self._by_disease[each] for each in self._by_disease.keys() & diseases]
@@ -99,6 +105,7 @@ class PoolKnowledge:
     def __init__(self, knowledge: Knowledge, pool: Pool) -> None:
         self._knowledge, self._pool = knowledge, pool
         findings = knowledge.findings
+        self._grounds: dict[tuple[str, int], dict[int, list[int]]] = {}
         self._entry = pool.ids.get_indexer(findings["circrna"])
         self._gene = pool.genes.get_indexer(findings["host_gene"])
         # Where papers call it by its gene's name, the isoform may be no more than a curator's guess.
@@ -121,13 +128,16 @@ class PoolKnowledge:
         same_gene = by_gene[self._pool.gene] > self._pool.one_molecule
         return np.maximum(known[:-1], same_gene * np.int8(Known.SAME_GENE))
 
-    def grounds(self, entry: int, disease: str, status: int) -> pd.DataFrame:
-        """The findings behind one circRNA's status."""
-        if status == Known.SAME_GENE:
-            rows = self._knowledge.published_rows(disease)
-            may_be_same = ~(self._one_molecule[rows] & self._pool.one_molecule[entry])
-            rows = rows[(self._gene[rows] == self._pool.gene[entry]) & may_be_same]
-        else:
-            rows = self._knowledge.related(disease)[Known(status)]
-            rows = rows[self._entry[rows] == entry]
-        return self._knowledge.findings.iloc[rows]
+    def grounds(self, entry: int, disease: str, status: int) -> list[int]:
+        """The rows of the findings behind one circRNA's status."""
+        by_gene = status == Known.SAME_GENE
+        if (disease, status) not in self._grounds:
+            knowledge, self._grounds[disease, status] = self._knowledge, defaultdict(list)
+            rows = knowledge.published_rows(disease) if by_gene else knowledge.related(disease)[Known(status)]
+            keys = (self._gene if by_gene else self._entry)[rows]
+            for row, key in zip(rows.tolist(), keys.tolist(), strict=True):
+                self._grounds[disease, status][key].append(row)
+        found = self._grounds[disease, status][self._pool.gene[entry] if by_gene else entry]
+        if by_gene and self._pool.one_molecule[entry]:
+            return [row for row in found if not self._one_molecule[row]]
+        return found

@@ -26,3 +26,15 @@ RETURN count(node) AS count
 MATCH (:%start)-[edge:%type]->(:%end)
 WHERE edge.cda_digest IS NOT NULL
 RETURN count(edge) AS count
+
+// name: all_nodes
+// Neo4j stores this count and the next, so they cost nothing.
+MATCH (node:%label)
+RETURN count(node) AS count
+
+// name: all_edges
+MATCH ()-[edge:%type]->()
+RETURN count(edge) AS count
+
+// name: settings
+SHOW SETTINGS $names YIELD value

@@ -5,17 +5,6 @@ MATCH (node:%label)
 WHERE node.cda_digest IS NOT NULL AND coalesce(node.species, $species) = $species
 RETURN collect(node.id) AS id, collect(coalesce(node.name, node.id)) AS name
 
-// name: evidence
-MATCH (row:CdaEvidence)
-WHERE row.cda_digest IS NOT NULL
-RETURN collect(row.id) AS id,
-       collect(row.source) AS source,
-       collect(coalesce(row.organism, $species) <> $species) AS other_species,
-       collect(row.unpublished IS NOT NULL) AS unpublished,
-       collect(CASE row.regulation WHEN 'up' THEN 1 WHEN 'down' THEN -1 ELSE 0 END) AS regulation,
-       collect(row.pmids_ambiguous IS NOT NULL) AS ambiguous,
-       collect(coalesce(row.pmids, [])) AS pmids
-
 // name: edges
 MATCH (start:%start)-[edge:%type]->(end:%end)
 WHERE edge.cda_digest IS NOT NULL

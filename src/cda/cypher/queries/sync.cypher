@@ -6,14 +6,13 @@ MATCH (node:%label)
 RETURN collect(node.id) AS id, collect(coalesce(node.cda_digest, 0)) AS cda_digest
 
 // name: create_nodes
-UNWIND $rows AS row
-CREATE (node:%label)
-SET node = row
+UNWIND range(0, size($id) - 1) AS i
+CREATE (:%label %row)
 
 // name: update_nodes
-UNWIND $rows AS row
-MATCH (node:%label {id: row.id})
-SET node += row, node.retired = null
+UNWIND range(0, size($id) - 1) AS i
+MATCH (node:%label {id: $id[i]})
+SET node += %row, node.retired = null
 
 // name: release_nodes
 // A node that a lab has written on, labelled or linked to stays, retired, without our relationships.
@@ -37,25 +36,24 @@ WHERE edge.cda_digest IS NOT NULL
 RETURN collect(start.id) AS start, collect(end.id) AS end, collect(edge.cda_digest) AS cda_digest
 
 // name: create_edges
-UNWIND $rows AS row
-MATCH (start:%start {id: row[0]})
-MATCH (end:%end {id: row[1]})
-CREATE (start)-[edge:%type]->(end)
-SET edge = row[2]
+UNWIND range(0, size($start) - 1) AS i
+MATCH (start:%start {id: $start[i]})
+MATCH (end:%end {id: $end[i]})
+CREATE (start)-[:%type %row]->(end)
 
 // name: update_edges
-UNWIND $rows AS row
-MATCH (start:%start {id: row[0]})
-MATCH (end:%end {id: row[1]})
-WITH start, end, row
+UNWIND range(0, size($start) - 1) AS i
+MATCH (start:%start {id: $start[i]})
+MATCH (end:%end {id: $end[i]})
+WITH start, end, i
 MATCH (start)-[edge:%type]->(end)
 WHERE edge.cda_digest IS NOT NULL
-SET edge += row[2]
+SET edge += %row
 
 // name: delete_edges
-UNWIND $rows AS row
-MATCH (start:%start {id: row[0]})
-MATCH (end:%end {id: row[1]})
+UNWIND range(0, size($start) - 1) AS i
+MATCH (start:%start {id: $start[i]})
+MATCH (end:%end {id: $end[i]})
 WITH start, end
 MATCH (start)-[edge:%type]->(end)
 WHERE edge.cda_digest IS NOT NULL
@@ -68,6 +66,7 @@ DELETE link
 
 // name: link_evidence
 UNWIND $rows AS row
-MATCH (evidence:CdaEvidence {id: row[0]})
-MATCH (node:%label {id: row[1]})
+MATCH (node:%label {id: row[0]})
+UNWIND row[1] AS id
+MATCH (evidence:CdaEvidence {id: id})
 CREATE (evidence)-[:%type]->(node)

@@ -31,6 +31,11 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def write_text(path: Path, text: str) -> None:
+    with whole_file(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+
+
 @contextmanager
 def whole_files(folder: Path, *names: str) -> Iterator[list[Path]]:
     """The same for several, in a folder that is made if need be. None is replaced until all are written."""
