@@ -107,7 +107,7 @@ def test_evaluating_katz_loads_no_heavy_library():
 
 @pytest.mark.parametrize("cells", [10_000_000, 20_000])
 def test_backtest_counts_candidates_and_later_reports_by_rank(cells, monkeypatch):
-    monkeypatch.setattr("cda.evaluate.rank_bands._CELLS_AT_ONCE", cells)
+    monkeypatch.setattr("cda.evaluate.lists._CELLS_AT_ONCE", cells)
     result = json.loads(json.dumps(backtest(world(), "katz"), allow_nan=False))
     papers = sorted({row.pmids[0] for row in literature()})
     assert sum(pmid >= result["cut"] for pmid in papers) == pytest.approx(len(papers) / 4, abs=1)

@@ -48,7 +48,9 @@ def figures(protocol, model):
 
 
 @pytest.mark.parametrize("suffix", ["", "_novel"])
-def test_temporal_metrics_equal_their_definitions(suffix):
+@pytest.mark.parametrize("at_once", [1, 10**7])
+def test_temporal_metrics_equal_their_definitions(suffix, at_once, monkeypatch):
+    monkeypatch.setattr("cda.evaluate.lists._CELLS_AT_ONCE", at_once)
     score = Fixed().table().stack().to_dict()
     trained = {row.edges[0][1:] for row in literature() if row.pmids[0] < 1140}
     later = {row.edges[0][1:] for row in literature()} - trained
@@ -83,7 +85,9 @@ def test_temporal_metrics_equal_their_definitions(suffix):
         assert found[metric + suffix] == (pytest.approx(np.mean(values)), len(values)), metric
 
 
-def test_paper_auc_and_aupr_equal_scikit_learns():
+@pytest.mark.parametrize("at_once", [1, 10**7])
+def test_paper_auc_and_aupr_equal_scikit_learns(at_once, monkeypatch):
+    monkeypatch.setattr("cda.evaluate.lists._CELLS_AT_ONCE", at_once)
     snapshot, model = world(), Fixed(levels=1e9)
     edges, ids = snapshot.edges[ASSOCIATED], snapshot.ids
     scores = model.table().reindex(ids[Kind.CIRCRNA], columns=ids[Kind.DISEASE]).to_numpy()

@@ -9,15 +9,27 @@ mixed     a disease's circRNAs as a lab's own list would hold them, warm and col
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from cda.evaluate.ranks import Standing, placements, scores_in_scope, scores_of, standing, tolerance_of
+from cda.columns import among
+from cda.evaluate.ranks import (
+    Standing,
+    outscoring,
+    placements,
+    places_in,
+    scores_at,
+    standing,
+    standing_after,
+    tolerance_of,
+)
 from cda.graph import Floats, Ints, Mask, Snapshot
+from cda.katz.inputs import scope_ids
 from cda.katz.similarity import lineages
-from cda.memory import require_memory
 from cda.protocols import Split
 from cda.schema import ASSOCIATED, Kind
 from cda.scorer import Scorer
@@ -25,6 +37,8 @@ from cda.scorer import Scorer
 WARM_LISTS = ("pooled", "disease", "circrna")
 ALL_LISTS = (*WARM_LISTS, "cold", "mixed")
 STUDIED_SHARE = 1 / 6  # of the circRNAs in a differential-expression sheet
+_ACROSS_DISEASES = ("pooled", "circrna")
+_CELLS_AT_ONCE = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -39,7 +53,7 @@ class Pools:
     @classmethod
     def draw(cls, snapshot: Snapshot, size: int, seed: int) -> "Pools":
         catalogue, rng = snapshot.reference.catalogue.index, np.random.default_rng([seed, 2])
-        on_array = catalogue[_among(catalogue, snapshot.reference.on_array)]
+        on_array = catalogue[among(catalogue, snapshot.reference.on_array)]
         carried = on_array if len(on_array) else catalogue
         # An AUC needs fewer rivals than the top of a ranking does.
         samples = (
@@ -55,8 +69,17 @@ def relatives(snapshot: Snapshot) -> sparse.csr_array:
     return (upward + upward.T).sign().tocsr()
 
 
+class _Block(NamedTuple):
+    """Every circRNA, by some of the diseases."""
+
+    columns: Ints
+    scores: Floats
+    rivals: Mask
+    tolerance: float
+
+
 class Lists:
-    """Matrices here are circRNAs by diseases: the training scope's circRNAs, and then the cold candidates."""
+    """Rows are the training scope's circRNAs and then the cold candidates. Columns are its diseases."""
 
     def __init__(
         self,
@@ -64,100 +87,154 @@ class Lists:
         split: Split,
         kinds: Collection[str] = WARM_LISTS,
         pools: Pools | None = None,
-        columns: Ints | None = None,
     ) -> None:
-        """`columns` keeps only some of the diseases in the training scope, by their places in it."""
         training, edges, ids = split.training, snapshot.edges[ASSOCIATED], snapshot.ids
         self.kinds, self.fold = kinds, split.fold
-        chosen = slice(None) if columns is None else columns
-        studied = ids[Kind.CIRCRNA][training.scope[Kind.CIRCRNA]]
-        self.studied_count = len(studied)
-        self.diseases = ids[Kind.DISEASE][training.scope[Kind.DISEASE]][chosen]
-        self.circrnas = studied
+        studied, self.diseases = scope_ids(training)
+        self.circrnas, self.studied_count = studied, len(studied)
         if pools:
             tested = ids[Kind.CIRCRNA][edges.start[split.test]]
-            wanted = [pools.catalogue_sample, tested[_among(tested, pools.catalogue)]]
+            wanted = [pools.catalogue_sample, tested[among(tested, pools.catalogue)]]
             if "mixed" in kinds:
                 wanted.append(pools.carried_sample)
             self.circrnas = studied.append(wanted).unique()
         shape = len(self.circrnas), len(self.diseases)
-        require_memory(40.0 * shape[0] * shape[1], "Evaluation", "Evaluate on fewer sources.")
+        row_of = self.circrnas.get_indexer(ids[Kind.CIRCRNA])
+        column_of = self.diseases.get_indexer(ids[Kind.DISEASE])
 
-        row_of, column_of = (
-            self.circrnas.get_indexer(ids[Kind.CIRCRNA]),
-            self.diseases.get_indexer(ids[Kind.DISEASE]),
-        )
-        rows, places = row_of[edges.start], column_of[edges.end]
-        listed = (rows >= 0) & (places >= 0)
-        self.unknown = np.ones(shape, dtype=bool)
-        self.unknown[rows[listed], places[listed]] = False
+        def marked(rows: Ints, columns: Ints) -> sparse.csc_array:
+            return sparse.csc_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape)
+
+        rows, columns = row_of[edges.start], column_of[edges.end]
+        listed = (rows >= 0) & (columns >= 0)
+        self.known = marked(rows[listed], columns[listed])
         self.pairs = split.test[listed[split.test]]
-        self.rows, self.columns = rows[self.pairs], places[self.pairs]
+        self.rows, self.columns = rows[self.pairs], columns[self.pairs]
 
         trained = training.associations()
         self.in_scope = np.arange(shape[0]) < len(studied)
         self.warm = np.pad(trained.sum(axis=1) > 0, (0, shape[0] - len(studied)))
-        self.warm_diseases = (trained.sum(axis=0) > 0)[chosen]
-        self.related = np.zeros(shape, dtype=bool)
-        self.related[(trained @ relatives(training))[:, chosen].nonzero()] = True
-
-        self.pooled = np.broadcast_to(self.in_scope[:, None], shape)
-        if split.negatives:
-            self.pooled = np.zeros(shape, dtype=bool)
-            self.pooled[row_of[split.negatives[0]], column_of[split.negatives[1]]] = True
+        self.warm_diseases = trained.sum(axis=0) > 0
+        self.related = marked(*(trained @ relatives(training)).nonzero())
+        self.negatives = split.negatives and marked(row_of[split.negatives[0]], column_of[split.negatives[1]])
         if pools:
-            self.cold_count = len(pools.catalogue) - int(_among(studied, pools.catalogue).sum())
-            self.cold_sample = _among(self.circrnas, pools.catalogue_sample) & ~self.warm
-            self.carried = _among(self.circrnas, pools.carried)
-            self.carried_sample = _among(self.circrnas, pools.carried_sample) & ~self.warm
+            self.cold_count = len(pools.catalogue) - int(among(studied, pools.catalogue).sum())
+            self.cold_sample = among(self.circrnas, pools.catalogue_sample) & ~self.warm
+            self.carried = among(self.circrnas, pools.carried)
+            self.carried_sample = among(self.circrnas, pools.carried_sample) & ~self.warm
 
     def place(self, scorer: Scorer, also_novel: bool = True) -> pd.DataFrame:
-        """Rank the test pairs. A scorer that lacks the unstudied circRNAs gets no cold or mixed rows."""
-        count, tested = self.studied_count, np.unique(self.columns)
-        scores = np.zeros(self.unknown.shape)
-        scores[:count] = scores_in_scope(scorer, self.circrnas[:count], self.diseases)
-        kinds = [kind for kind in self.kinds if kind in WARM_LISTS]
-        if (
-            count < len(scores)
-            and (cold := scores_of(scorer, self.circrnas[count:], self.diseases[tested])) is not None
-        ):
-            scores[count:, tested], kinds = cold, list(self.kinds)
+        """Rank the test pairs, some diseases at a time, so that no matrix of all pairs is held.
 
-        parts, tolerance = [], tolerance_of(scores)
-        for novel in (False, True) if also_novel else (False,):
-            rivals = self.unknown & ~self.related if novel else self.unknown
-            kept = ~(self.related[self.rows, self.columns] & novel)
-            for kind in kinds:
-                for tests, found in self._rank(kind, scores, rivals, kept, tolerance):
-                    parts.append((kind, novel, self.pairs[tests], found))
+        A scorer that lacks the unstudied circRNAs gets no cold or mixed rows.
+        """
+        count = self.studied_count
+        rows, columns = places_in(scorer, self.circrnas[:count], self.diseases)
+        cold = scorer.circrnas.get_indexer(self.circrnas[count:])
+        kinds = [kind for kind in self.kinds if kind in WARM_LISTS or (len(cold) and cold.min() >= 0)]
+        if set(kinds) - set(WARM_LISTS):
+            rows = np.append(rows, cold)
+        values = self._test_scores(scorer, rows, columns)
+        across = [kind for kind in kinds if kind in _ACROSS_DISEASES]
+        is_related = np.isin(self.rows << 32 | self.columns, _keys(self.related))
+        kept = {novel: ~(is_related & novel) for novel in (False, True)[: 1 + also_novel]}
+        counts = {(kind, novel): np.zeros((3, len(values)), np.int64) for kind in across for novel in kept}
+
+        parts, widest = [], 0.0
+        for block in self._blocks(np.arange(len(columns)) if across else np.unique(self.columns)):
+            scores, tested = (
+                np.zeros((len(self.circrnas), len(block)), order="F"),
+                np.isin(block, self.columns),
+            )
+            scores[:count] = scores_at(scorer, rows[:count], columns[block])
+            scores[count : len(rows), tested] = scores_at(scorer, rows[count:], columns[block[tested]])
+            widest = max(widest, tolerance := tolerance_of(scores))
+            rivals = ~self.known[:, block].toarray()
+            for novel in kept:
+                if novel:
+                    rivals &= ~self.related[:, block].toarray()
+                seen = _Block(block, scores, rivals, tolerance)
+                for kind in kinds:
+                    if kind in across:
+                        counts[kind, novel] += self._count(kind, seen, values, self._tests(kind))
+                        continue
+                    for tests, found in self._rank(kind, seen, values, kept[novel] & self._tests(kind)):
+                        parts.append((kind, novel, self.pairs[tests], found))
+        for (kind, novel), each in counts.items():
+            keys = self.rows if kind == "circrna" else np.zeros_like(self.rows)
+            for _, tests in _grouped(keys, kept[novel] & self._tests(kind)):
+                found = standing_after(values[tests], *each[:, tests], widest)
+                parts.append((kind, novel, self.pairs[tests], found))
         return placements(parts).assign(fold=self.fold)
 
-    def _rank(
-        self, kind: str, scores: Floats, rivals: Mask, kept: Mask, tolerance: float
-    ) -> Iterator[tuple[Ints, Standing]]:
-        values, population = scores[self.rows, self.columns], None
-        warm = kept & self.warm[self.rows] & self.warm_diseases[self.columns]
+    def _blocks(self, columns: Ints) -> Iterator[Ints]:
+        width = max(_CELLS_AT_ONCE // len(self.circrnas), 1)
+        return (columns[start : start + width] for start in range(0, len(columns), width))
+
+    def _test_scores(self, scorer: Scorer, rows: Ints, columns: Ints) -> Floats:
+        values = np.zeros(len(self.pairs))
+        for block in self._blocks(np.unique(self.columns)):
+            tests = np.flatnonzero(np.isin(self.columns, block) & (self.rows < len(rows)))
+            distinct, row = np.unique(self.rows[tests], return_inverse=True)
+            scores = scores_at(scorer, rows[distinct], columns[block])
+            values[tests] = scores[row, block.searchsorted(self.columns[tests])]
+        return values
+
+    def _tests(self, kind: str) -> Mask:
+        """The test pairs that a kind of list holds."""
         if kind == "pooled":
-            tests = np.flatnonzero(kept & self.in_scope[self.rows])
-            yield tests, standing(values[tests], scores, rivals & self.pooled, tolerance)
-        elif kind == "circrna":
-            for row, tests in _grouped(self.rows, warm):
-                yield tests, standing(values[tests], scores[row], rivals[row] & self.warm_diseases, tolerance)
-        elif kind == "mixed":
-            for column, tests in _grouped(self.columns, kept & self.carried[self.rows]):
+            return self.in_scope[self.rows]
+        if kind == "mixed":
+            return self.carried[self.rows]
+        warm = self.warm[self.rows]
+        return ~warm if kind == "cold" else warm & self.warm_diseases[self.columns]
+
+    def _count(self, kind: str, block: _Block, values: Floats, tests: Mask) -> Ints:
+        """Of this block's rivals, how many outscore each test pair, tie with it, and there are."""
+        counts = np.zeros((3, len(values)), np.int64)
+        if kind == "pooled":
+            drawn = (
+                self.in_scope[:, None]
+                if self.negatives is None
+                else self.negatives[:, block.columns].toarray()
+            )
+            rivals = block.rivals & drawn
+            counts[:2], counts[2] = (
+                outscoring(values, block.scores.T, rivals.T, block.tolerance),
+                rivals.sum(),
+            )
+        else:
+            rows, own = self.rows[tests], values[tests, None]
+            lead, rivals = block.scores[rows] - own, block.rivals[rows] & self.warm_diseases[block.columns]
+            above, tied = lead > block.tolerance, np.abs(lead) <= block.tolerance
+            counts[:, tests] = [each.sum(axis=1) for each in (rivals & above, rivals & tied, rivals)]
+        return counts
+
+    def _rank(
+        self, kind: str, block: _Block, values: Floats, chosen: Mask
+    ) -> Iterator[tuple[Ints, Standing]]:
+        """The lists of one disease each."""
+        for column, tests in _grouped(self.columns, chosen & np.isin(self.columns, block.columns)):
+            place = block.columns.searchsorted(column)
+            rank = partial(standing, values[tests], block.scores[:, place], tolerance=block.tolerance)
+            rivals = block.rivals[:, place]
+            if kind == "disease":
+                yield tests, rank(rivals & self.warm)
+            elif kind == "cold":
+                taken = np.count_nonzero(~self.warm[self.known[:, [column]].indices])
+                yield tests, rank(rivals & self.cold_sample, population=self.cold_count - taken)
+            else:
                 studied, unstudied = (
-                    standing(values[tests], scores[:, column], rivals[:, column] & group, tolerance)
-                    for group in (self.carried & self.warm, self.carried_sample)
+                    rank(rivals & self.carried & self.warm),
+                    rank(rivals & self.carried_sample),
                 )
                 if studied.rivals.any() and unstudied.rivals.any():
                     yield tests, _blend(studied, unstudied)
-        else:
-            cold = kind == "cold"
-            for column, tests in _grouped(self.columns, kept & ~self.warm[self.rows] if cold else warm):
-                if cold:
-                    population = self.cold_count - int((~self.unknown[:, column] & ~self.warm).sum())
-                group = rivals[:, column] & (self.cold_sample if cold else self.warm)
-                yield tests, standing(values[tests], scores[:, column], group, tolerance, population)
+
+
+def _keys(matrix: sparse.csc_array) -> Ints:
+    rows, columns = matrix.nonzero()
+    return rows.astype(np.int64) << 32 | columns
 
 
 def _blend(studied: Standing, unstudied: Standing) -> Standing:
@@ -172,7 +249,3 @@ def _grouped(keys: Ints, chosen: Mask) -> Iterator[tuple[int, Ints]]:
     places = np.flatnonzero(chosen)[np.argsort(keys[chosen], kind="stable")]
     distinct, starts = np.unique(keys[places], return_index=True)
     return zip(distinct, np.split(places, starts)[1:], strict=True)
-
-
-def _among(ids: pd.Index, pool: pd.Index) -> Mask:
-    return pool.unique().get_indexer(ids) >= 0

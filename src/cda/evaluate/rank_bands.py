@@ -16,7 +16,6 @@ from cda.schema import ASSOCIATED, Kind
 
 _BAND_ENDS = (0, 10, 50, 200, np.inf)
 _FEWEST_PAIRS = 10  # below this, shares say nothing
-_CELLS_AT_ONCE = 10_000_000
 
 
 def backtest(snapshot: Snapshot, model: Model | str, seed: int = 0) -> dict[str, Any]:
@@ -40,19 +39,12 @@ def backtest(snapshot: Snapshot, model: Model | str, seed: int = 0) -> dict[str,
     catalogue = len(snapshot.reference.catalogue)
     pools = Pools.draw(snapshot, protocol.cold_sample, seed) if catalogue else None
     trained = split.training.associations()
-    # Diseases with no later pair add candidates, and need no scores for that.
-    columns = np.searchsorted(split.training.in_scope(Kind.DISEASE), np.unique(edges.end[rankable]))
-    blocks = 1 + len(columns) * (trained.shape[0] + protocol.cold_sample) // _CELLS_AT_ONCE
-    found: dict[str, list[pd.DataFrame]] = {name: [] for name in scorers}
-    for block in np.array_split(columns, min(blocks, len(columns))):
-        lists = Lists(snapshot, split, ("disease", "cold"), pools, block)
-        for name, scorer in scorers.items():
-            found[name].append(lists.place(scorer, also_novel=False))
+    lists = Lists(snapshot, split, ("disease", "cold"), pools)
 
     result: dict[str, Any] = {"cut": protocol.cut, "pairs": pairs}
     result["unstudied_resolution"] = -(-catalogue // protocol.cold_sample) or None
-    for name, parts in found.items():
-        placed = pd.concat(parts)
+    for name, scorer in scorers.items():
+        placed = lists.place(scorer, also_novel=False)
         figures = {metric: value_of(metric, placed) for metric in ("hits@50", "disease_auc")}
         cold = rows_of(placed, "cold")
         result[name] = {

@@ -41,13 +41,20 @@ def standing(
     values: Floats, scores: Floats, rivals: Mask, tolerance: float, population: int | None = None
 ) -> Standing:
     """Of the test pairs in one list. If the rivals are a sample of a `population`, ranks scale up to it."""
-    above, tied = outscoring(values, scores, rivals, tolerance)
-    ahead, level = outscoring(values, values, np.ones(len(values), dtype=bool), tolerance)
     count = np.count_nonzero(rivals)
     # n sampled rivals cut the list into n + 1 stretches of the same expected length.
     stretch = 1.0 if population is None else (population + 1) / (count + 1)
+    above, tied = outscoring(values, scores, rivals, tolerance)
+    return standing_after(values, above, tied, np.full(len(values), count), tolerance, stretch)
+
+
+def standing_after(
+    values: Floats, above: Ints, tied: Ints, rivals: Ints, tolerance: float, stretch: float = 1.0
+) -> Standing:
+    """Once the rivals are counted: the test pairs of one list also take ranks from each other."""
+    ahead, level = outscoring(values, values, np.ones(len(values), dtype=bool), tolerance)
     first = above * stretch + ahead
-    return Standing(above, tied, np.full(len(values), count), first, first + (tied + 1) * stretch + level - 1)
+    return Standing(above, tied, rivals, first, first + (tied + 1) * stretch + level - 1)
 
 
 def placements(parts: list[tuple[str, bool, Ints, Standing]]) -> pd.DataFrame:
@@ -64,13 +71,15 @@ def placements(parts: list[tuple[str, bool, Ints, Standing]]) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def scores_of(scorer: Scorer, circrnas: pd.Index, diseases: pd.Index) -> Floats | None:
-    """CircRNAs by diseases, or None if the scorer lacks any of these IDs."""
+def places_in(scorer: Scorer, circrnas: pd.Index, diseases: pd.Index) -> tuple[Ints, Ints]:
     rows, columns = scorer.circrnas.get_indexer(circrnas), scorer.diseases.get_indexer(diseases)
     if (rows < 0).any() or (columns < 0).any():
-        return None
-    scores = np.empty((len(rows), len(columns)))
-    width = diseases_at_once(len(rows))
+        raise CdaError("A model did not score every circRNA and disease that has an association.")
+    return rows, columns
+
+
+def scores_at(scorer: Scorer, rows: Ints, columns: Ints) -> Floats:
+    scores, width = np.empty((len(rows), len(columns))), diseases_at_once(len(rows))
     for start in range(0, len(columns) if len(rows) else 0, width):
         scores[:, start : start + width] = scorer.score(rows, columns[start : start + width])
     if not np.isfinite(scores).all():
@@ -79,6 +88,4 @@ def scores_of(scorer: Scorer, circrnas: pd.Index, diseases: pd.Index) -> Floats 
 
 
 def scores_in_scope(scorer: Scorer, circrnas: pd.Index, diseases: pd.Index) -> Floats:
-    if (scores := scores_of(scorer, circrnas, diseases)) is None:
-        raise CdaError("A model did not score every circRNA and disease that has an association.")
-    return scores
+    return scores_at(scorer, *places_in(scorer, circrnas, diseases))
