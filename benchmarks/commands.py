@@ -5,7 +5,7 @@ python -m benchmarks.commands [real] [1] [10] [100]
 
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -41,6 +41,12 @@ class Feature:
     arguments: list[object]
     call: Callable[[], object] | None = None  # None where a second run would not be the same work
     quick: bool = False  # timed on its second run, when the server has planned its queries
+    then: Sequence[list[object]] = ()  # more commands, which count with the first
+
+    def cost(self) -> Cost:
+        for _ in range(1 + self.quick):
+            costs = [command_cost(*each) for each in (self.arguments, *self.then)]
+        return Cost(sum(each.seconds for each in costs), max(each.gigabytes for each in costs))
 
 
 def command_cost(*arguments: object) -> Cost:
@@ -60,7 +66,7 @@ def small_table(folder: Path, name: str, disease: str) -> Path:
     return path
 
 
-def features(folder: Path, files: list[Path], circrna: str, disease: str, real: bool) -> list[Feature]:
+def features(folder: Path, loads: list[list[Path]], circrna: str, disease: str, real: bool) -> list[Feature]:
     page, dump = folder / "report.html", folder / "graph.cda"
     listed = ["--disease", disease]
     training = [Feature("train", ["train", "--metapaths", "all"])]
@@ -79,7 +85,7 @@ def features(folder: Path, files: list[Path], circrna: str, disease: str, real: 
             )
         ]
     caller = DATA / "callers" / "glioblastoma_RNase_plus_ciriquant.txt"
-    catalogued = [
+    on_real_data = [
         Feature(
             "predict --unstudied",
             ["predict", *listed, "--unstudied"],
@@ -90,9 +96,17 @@ def features(folder: Path, files: list[Path], circrna: str, disease: str, real: 
             ["predict", *listed, "--circrnas", caller, "--format", "tsv"],
             lambda: api.predict(disease, circrnas=caller),
         ),
+        *(
+            Feature(
+                f"export {format}",
+                ["export", "--format", format, "--out", folder / format],
+                lambda format=format: api.export(format, folder / format),
+            )
+            for format in ("sssom", "graphml", "pyg")
+        ),
     ]
     return [
-        Feature("ingest", ["ingest", *files]),
+        Feature("ingest", ["ingest", *loads[0]], then=[["ingest", *files] for files in loads[1:]]),
         Feature("metapaths", ["metapaths"], api.metapaths),
         *training,
         Feature("status", ["status"], api.status, quick=True),
@@ -112,7 +126,7 @@ def features(folder: Path, files: list[Path], circrna: str, disease: str, real: 
             quick=True,
         ),
         Feature("explain", ["explain", circrna, disease], lambda: api.explain(circrna, disease), quick=True),
-        *(catalogued if real else []),
+        *(on_real_data if real else []),
         Feature(
             "predict --all",
             ["predict", "--all", "--model", "katz", "--format", "tsv"],
@@ -140,6 +154,16 @@ def features(folder: Path, files: list[Path], circrna: str, disease: str, real: 
             lambda: api.ingest(small_table(folder, "more", disease)),
         ),
         Feature("remove 100 rows", ["remove", "one"], lambda: api.remove("more")),
+        *(
+            [
+                Feature(
+                    "db load --overwrite",
+                    ["db", "load", dump, "--overwrite"],
+                    lambda: api.db_load(dump, overwrite=True),
+                )
+            ]
+            * real
+        ),
     ]
 
 
@@ -149,17 +173,14 @@ def measure(size: str) -> tuple[dict[str, Cost], dict[str, float]]:
     with empty_database(), TemporaryDirectory() as scratch:
         folder, costs = Path(scratch), {}
         if size == "real":
-            chosen = features(folder, [DATA], "circHIPK3", "hepatocellular carcinoma", real=True)
+            chosen = features(folder, [[DATA]], "circHIPK3", "hepatocellular carcinoma", real=True)
         else:
-            files = write_tables(folder, int(size))
-            chosen = features(folder, files, "generated-0", "Generated disease 0", real=False)
-        # At this size, listing every pair is 700 million lines, and a second run of the rest adds nothing.
+            loads = write_tables(folder, int(size))
+            chosen = features(folder, loads, "generated-0", "Generated disease 0", real=False)
+        # At this size imports are no part of a slow command's time, so a second run would add nothing.
         huge = size != "real" and int(size) >= 100
-        for feature in (each for each in chosen if not (huge and each.name == "predict --all")):
-            cost = min(
-                (command_cost(*feature.arguments) for _ in range(1 + feature.quick)),
-                key=lambda each: each.seconds,
-            )
+        for feature in chosen:
+            cost = feature.cost()
             in_python = f"{seconds(feature.call):.2f}" if feature.call and (feature.quick or not huge) else ""
             print(
                 f"{feature.name:<24}{cost.seconds:>12.2f}{cost.gigabytes:>12.2f}{in_python:>12}", flush=True

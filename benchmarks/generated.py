@@ -7,6 +7,7 @@ import pandas as pd
 
 ENTRIES, DISEASES, MIRNAS = 3_800, 300, 900  # about those of CircR2Disease v2's human rows
 GENES = 20_000
+ENTRIES_PER_LOAD = 190_000  # with their miRNA rows, what a 12 GB heap can commit
 
 
 def _zipf(rng: np.random.Generator, items: int, exponent: float, draws: int) -> np.ndarray:
@@ -14,10 +15,11 @@ def _zipf(rng: np.random.Generator, items: int, exponent: float, draws: int) -> 
     return rng.choice(items, draws, p=weights / weights.sum())
 
 
-def write_tables(folder: Path, scale: int, seed: int = 0) -> list[Path]:
-    """circRNAs and papers grow with the rows. Diseases and miRNAs, being few, grow with their root.
+def write_tables(folder: Path, scale: int, seed: int = 0) -> list[list[Path]]:
+    """The files of each `cda ingest`.
 
-    Genes stop at the number that humans have.
+    circRNAs and papers grow with the rows. Diseases and miRNAs, being few, grow with their root,
+    and genes stop at the number that humans have.
     At scale 1, as in the real table, most circRNAs have one disease, the busiest have about
     twenty, and the busiest disease has a tenth of the rows.
     """
@@ -44,7 +46,9 @@ def write_tables(folder: Path, scale: int, seed: int = 0) -> list[Path]:
         **{"miRNA validated": [f"miR-{10_000 + number}" for number in mirna]},
         **dict.fromkeys(("miRNA predicted", "miRNA target", "RBP validated"), "N/A"),
     )
-    paths = [folder / "generated_entries.tsv", folder / "generated_mirnas.tsv"]
-    entries.to_csv(paths[0], sep="\t", index=False)
-    sponges[rng.random(rows) < 0.45].to_csv(paths[1], sep="\t", index=False)
-    return paths
+    sponges, loads = sponges[rng.random(rows) < 0.45], []
+    for part, start in enumerate(range(0, rows, ENTRIES_PER_LOAD)):
+        loads.append([folder / f"generated_{name}_{part}.tsv" for name in ("entries", "mirnas")])
+        for table, path in zip((entries, sponges), loads[-1], strict=True):
+            table.loc[start : start + ENTRIES_PER_LOAD - 1].to_csv(path, sep="\t", index=False)
+    return loads

@@ -46,17 +46,21 @@ def lists(owners: NDArray[np.int64], items: Any, count: int) -> pd.arrays.ArrowE
 
 def joined(column: pd.Series, separator: str) -> pa.Array:
     """Each cell as text, and a list as its items with the separator between."""
-    array, text = arrow(column), pa.large_string()
-    if pa.types.is_list(array.type) or pa.types.is_large_list(array.type):
-        return pc.binary_join(array.cast(pa.large_list(text)), pa.scalar(separator, text)).fill_null("")
-    return array.cast(text).fill_null("")
+    array = arrow(column)
+    if pa.types.is_nested(array.type):
+        return pc.binary_join(array.cast(pa.large_list(pa.large_string())), text(separator)).fill_null("")
+    return array.cast(pa.large_string()).fill_null("")
 
 
-def rows_as_text(columns: Iterable[pa.Array], separator: str) -> pa.Array:
-    """Each row's texts, with the separator between."""
-    return pc.binary_join_element_wise(*columns, pa.scalar(separator, pa.large_string()))
+def text(value: str) -> pa.Scalar:
+    return pa.scalar(value, pa.large_string())
+
+
+def rows_as_text(columns: Iterable[pa.Array | str], separator: str) -> pa.Array:
+    """Each row's texts, with the separator between. A plain string stands in every row."""
+    parts = (text(each) if isinstance(each, str) else each for each in columns)
+    return pc.binary_join_element_wise(*parts, text(separator))
 
 
 def as_lines(rows: pa.Array) -> str:
-    every = pa.LargeListArray.from_arrays([0, len(rows)], rows)
-    return pc.binary_join(every, pa.scalar("\n", pa.large_string()))[0].as_py() + "\n"
+    return pc.binary_join(pa.LargeListArray.from_arrays([0, len(rows)], rows), text("\n"))[0].as_py() + "\n"

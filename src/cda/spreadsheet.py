@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cda.columns import arrow, as_lines, cells, rows_as_text
+from cda.columns import arrow, as_lines, cells, joined, rows_as_text, text
 from cda.files import write_text
 
 # A bare sign (a strand) and a signed number are values, not formulas.
@@ -23,14 +23,10 @@ def cell_text(value: Any) -> str:
     return "" if value is None or value is pd.NA or value != value else str(value)
 
 
-def _text(value: str) -> pa.Scalar:
-    return pa.scalar(value, pa.large_string())
-
-
-def _may_need_care(text: pa.Array) -> bool:
+def _may_need_care(texts: pa.Array) -> bool:
     """A look at the raw bytes, ten times as quick as a pattern."""
-    _, offsets, data = text.buffers()
-    starts = np.frombuffer(offsets, np.int64)[text.offset : text.offset + len(text) + 1]
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
     raw = data.to_pybytes() if data else b""
     firsts = np.frombuffer(raw, np.uint8)[starts[:-1][np.diff(starts) > 0]].tobytes()
     return any(each in raw for each in b'\t\r\n"') or any(each in firsts for each in b"=+-@ \f\v")
@@ -38,17 +34,19 @@ def _may_need_care(text: pa.Array) -> bool:
 
 def _cells(column: pd.Series) -> pa.Array:
     if pd.api.types.is_bool_dtype(column):
-        return pc.if_else(arrow(column), _text("True"), _text("False")).fill_null("")
+        return pc.if_else(arrow(column), text("True"), text("False")).fill_null("")
     if pd.api.types.is_numeric_dtype(column):
-        return arrow(column).cast(pa.large_string()).fill_null("")
+        return joined(column, "")
     if column.dtype != "str":
         column = pd.Series(map(cell_text, cells(column)), dtype="str")
-    if not _may_need_care(text := arrow(column, pa.large_string()).fill_null("")):
-        return text
-    formula = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS))
-    text = pc.if_else(formula, rows_as_text([_text("'"), text], ""), text)
-    quoted = rows_as_text([_text('"'), pc.replace_substring(text, '"', '""'), _text('"')], "")
-    return pc.if_else(pc.match_substring_regex(text, _NEEDS_QUOTES), quoted, text)
+    if not _may_need_care(texts := joined(column, "")):
+        return texts
+    formula = pc.and_not(
+        pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _HARMLESS)
+    )
+    texts = pc.if_else(formula, rows_as_text(["'", texts], ""), texts)
+    quoted = rows_as_text(['"', pc.replace_substring(texts, '"', '""'), '"'], "")
+    return pc.if_else(pc.match_substring_regex(texts, _NEEDS_QUOTES), quoted, texts)
 
 
 def to_tsv(frame: pd.DataFrame, header: bool = True) -> str:
@@ -61,7 +59,7 @@ def to_tsv(frame: pd.DataFrame, header: bool = True) -> str:
         return first
     rows = rows_as_text((_cells(column) for _, column in frame.items()), "\t")
     if frame.shape[1] == 1:  # readers skip a blank line
-        rows = pc.if_else(pc.equal(rows, ""), _text('""'), rows)
+        rows = pc.if_else(pc.equal(rows, ""), text('""'), rows)
     return first + as_lines(rows)
 
 

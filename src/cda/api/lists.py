@@ -72,7 +72,8 @@ def in_rank_order(places: Places, top: int | None) -> NDArray[np.int64]:
     """The holders of the first places; with no limit, also those that share a place."""
     rank, holders = places.rank, places.holders
     rows = np.flatnonzero(rank > 0 if top is None else holders & (rank <= top))
-    return rows[np.argsort(2 * rank[rows] - holders[rows], kind="stable")]
+    # Sorting one number is several times as quick as a stable argsort.
+    return np.sort((2 * rank[rows] - holders[rows]) << 32 | rows) & 0xFFFFFFFF
 
 
 def _ranks(places: Places, rows: NDArray[np.int64]) -> pd.arrays.IntegerArray:

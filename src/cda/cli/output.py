@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -46,10 +47,17 @@ def _json(frames: Iterable[pd.DataFrame]) -> Iterator[str]:
 
 
 def _shown(column: pd.Series) -> pa.Array:
-    if column.dtype != "str" and not pd.api.types.is_integer_dtype(column):
+    if pd.api.types.is_integer_dtype(column):
+        return joined(column, "")
+    # A long list repeats most of its cells, so each distinct one is written once.
+    codes = np.arange(len(column))
+    if column.dtype != object:
+        codes, distinct = column.factorize(use_na_sentinel=False)
+        column = pd.Series(distinct)
+    if column.dtype != "str":
         texts = (f"{each:.4g}" if isinstance(each, float) else cell_text(each) for each in cells(column))
         column = pd.Series(texts, dtype="str")
-    return pc.replace_substring_regex(joined(column, ""), _CONTROL, " ")
+    return pc.replace_substring_regex(joined(column, ""), _CONTROL, " ").take(codes)
 
 
 def _table(frames: Iterable[pd.DataFrame], brief: Sequence[str]) -> Iterator[str]:

@@ -8,9 +8,9 @@ from neo4j import exceptions
 from cda.errors import CdaError, InputError, LimitError, ServerError
 from cda.server import Connection
 
-MORE_HEAP = (
-    "Or give Neo4j a larger heap: for the private server, run `cda db stop` and set CDA_HEAP, such as to 16g."
-)
+
+def more_heap(setting: str) -> str:
+    return f"Or give Neo4j a larger heap: for the private server, run `cda db stop` and {setting}."
 
 
 def _out_of_memory(error: Exception) -> bool:
@@ -62,7 +62,7 @@ def _refusal(error: exceptions.Neo4jError, connection: Connection) -> CdaError:
     if _out_of_memory(error):
         return LimitError(
             "Neo4j ran out of memory, and nothing was changed. Load fewer rows at a time, or train with a "
-            f"smaller --top. {MORE_HEAP}"
+            f"smaller --top. {more_heap('raise CDA_HEAP')}"
         )
     if isinstance(error, exceptions.AuthError) or code.endswith("AuthenticationRateLimit"):
         way_out = (

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from cda.cypher.client import Transaction
-from cda.cypher.failures import MORE_HEAP
+from cda.cypher.failures import more_heap
 from cda.cypher.statements import statement
 from cda.errors import LimitError
 from cda.schema import prediction_type
@@ -13,6 +13,7 @@ from cda.schema import prediction_type
 # Somewhat under what Neo4j 5.26 counts by the end of a commit, so that no write that would fit is refused.
 _NODE_BYTES, _RELATIONSHIP_BYTES, _PREDICTION_BYTES = 3_500, 2_000, 3_200
 _MARGIN = 1.5  # so that what is advised does fit
+_TRANSACTIONS_SHARE = 0.7  # of the heap, by Neo4j's default
 _ALWAYS_FITS = 100e6
 _LIMITS = [
     "dbms.memory.transaction.total.max",
@@ -31,9 +32,10 @@ def _room(transaction: Transaction, needed: float) -> float:
 
 
 def _too_large(job: str, needed: float, room: float, advice: str) -> LimitError:
+    heap = math.ceil(_MARGIN * needed / _TRANSACTIONS_SHARE / 2**30)
     return LimitError(
         f"{job} needs at least {needed / 1e9:.1f} GB of Neo4j's heap, and it allows a transaction "
-        f"{room / 1e9:.1f} GB. Nothing was changed. {advice} {MORE_HEAP}"
+        f"{room / 1e9:.1f} GB. Nothing was changed. {advice} {more_heap(f'set CDA_HEAP={heap}g')}"
     )
 
 
@@ -53,7 +55,7 @@ def require_heap_for_graph(
     needed -= _NODE_BYTES * stored + _RELATIONSHIP_BYTES * _stored_edges(transaction, types)
     if needed > room:
         parts = math.ceil(_MARGIN * needed / room)
-        raise _too_large("This load", needed, room, f"Load the rows in {parts} parts, a command for each.")
+        raise _too_large("This load", needed, room, f"Ingest the rows in {parts} parts, a command for each.")
 
 
 def require_heap_for_predictions(

@@ -160,10 +160,10 @@ class Lists:
                         continue
                     for tests, found in self._rank(kind, seen, values, kept[novel] & self._tests(kind)):
                         parts.append((kind, novel, self.pairs[tests], found))
-        for (kind, novel), each in counts.items():
+        for (kind, novel), (above, tied, total) in counts.items():
             keys = self.rows if kind == "circrna" else np.zeros_like(self.rows)
             for _, tests in _grouped(keys, kept[novel] & self._tests(kind)):
-                found = standing_after(values[tests], *each[:, tests], widest)
+                found = standing_after(values[tests], above[tests], tied[tests], total[tests], widest)
                 parts.append((kind, novel, self.pairs[tests], found))
         return placements(parts).assign(fold=self.fold)
 
@@ -221,7 +221,7 @@ class Lists:
             if kind == "disease":
                 yield tests, rank(rivals & self.warm)
             elif kind == "cold":
-                taken = np.count_nonzero(~self.warm[self.known[:, [column]].indices])
+                taken = int((~self.warm[self.known[:, [column]].indices]).sum())
                 yield tests, rank(rivals & self.cold_sample, population=self.cold_count - taken)
             else:
                 studied, unstudied = (

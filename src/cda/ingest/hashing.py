@@ -7,8 +7,8 @@ from hashlib import blake2b
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from cda.columns import arrow, rows_as_text
 from cda.tables import EVIDENCE
 
 _PLACE = ["id", "file", "sheet", "row", "matrix"]  # where a row stood, not what it says
@@ -56,7 +56,5 @@ def _rows(table: pd.DataFrame) -> pa.Array:
             values = (
                 [each.astype("<f4").tobytes().hex() for each in column] if column.dtype == object else column
             )
-            columns.append(pa.array(values).cast(pa.large_string()))
-    end, separator = (pa.scalar(mark, pa.large_string()) for mark in "\x1e\x1f")
-    rows = pc.binary_join_element_wise(*columns, end, separator)
-    return rows.combine_chunks() if isinstance(rows, pa.ChunkedArray) else rows
+            columns.append(arrow(values).cast(pa.large_string()))
+    return rows_as_text([*columns, "\x1e"], "\x1f")
