@@ -182,11 +182,11 @@ def test_a_write_past_the_heap_is_refused_first_with_advice(their_server, tmp_pa
         wipe()
         refused = cda("ingest", write_table(tmp_path / "all.tsv", "circRNA|disease|PMID", *rows))
         assert (refused.code, "allows a transaction 0.2 GB" in refused.err) == (2, True), refused.err
-        assert "in 2 parts" in refused.err and contents() == []
+        assert "in 3 parts" in refused.err and contents() == []
 
         api.ingest(write_table(tmp_path / "part.tsv", "circRNA|disease|PMID", *rows[:2000]))
         monkeypatch.setattr(Katz, "fit", lambda *_: pytest.fail("the refusal should come before training"))
-        with pytest.raises(LimitError, match=r"needs at least 0\.3 GB .* --top 21 would fit"):
+        with pytest.raises(LimitError, match=r"needs at least 0\.3 GB .* --top 16 would fit"):
             api.train("katz", top=40)
 
 

@@ -12,7 +12,7 @@ from cda.schema import prediction_type
 
 # Somewhat under what Neo4j 5.26 counts by the end of a commit, so that no write that would fit is refused.
 _NODE_BYTES, _RELATIONSHIP_BYTES, _PREDICTION_BYTES = 3_500, 2_000, 3_200
-_MARGIN = 1.5  # so that what is advised does fit
+_MARGIN = 2  # so that what is advised does fit
 _TRANSACTIONS_SHARE = 0.7  # of the heap, by Neo4j's default
 _ALWAYS_FITS = 100e6
 _LIMITS = [

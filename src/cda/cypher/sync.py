@@ -54,21 +54,21 @@ def node_difference(transaction: Transaction, label: str, wanted: pd.DataFrame) 
     return _difference(transaction.columns(statement("sync.node_digests", label=label)), wanted)
 
 
-def _write(transaction: Transaction, query: str, rows: pd.DataFrame) -> None:
+def _write(transaction: Transaction, name: str, rows: pd.DataFrame, **identifiers: str) -> None:
     """Each column is one parameter. A null, which "" becomes, stores no property and removes an old one."""
     for at in range(0, len(rows), BATCH_ROWS):
         chunk = rows.iloc[at : at + BATCH_ROWS]
-        columns = {
-            str(name): cells(column.replace("", None) if column.dtype in ("str", object) else column)
-            for name, column in chunk.items()
-        }
-        transaction.run(query, **columns)
+        chunk = chunk.assign(
+            **{key: chunk[key].mask(chunk[key] == "") for key in chunk if chunk[key].dtype in ("str", object)}
+        )
+        query = statement(f"sync.{name}", **identifiers, row=[each for each in chunk if each not in _ENDS])
+        transaction.run(query, **{str(key): cells(column) for key, column in chunk.items()})
 
 
 def write_nodes(transaction: Transaction, label: str, wanted: pd.DataFrame, new: NDArray[np.bool_]) -> None:
     """Create the `new` ones, and update the others."""
-    for name, chosen in ("create_nodes", new), ("update_nodes", ~new):
-        _write(transaction, statement(f"sync.{name}", label=label, row=list(wanted)), wanted[chosen])
+    _write(transaction, "create_nodes", wanted[new], label=label)
+    _write(transaction, "update_nodes", wanted[~new], label=label)
 
 
 def release_nodes(
@@ -100,11 +100,10 @@ def sync_edges(transaction: Transaction, start: Kind, type_: str, end: Kind, wan
     names = {"start": start.label, "type": type_, "end": end.label}
     wanted = with_digests(wanted.astype(dict.fromkeys(_ENDS, "str")))
     new, changed, gone = _difference(transaction.columns(statement("sync.edge_digests", **names)), wanted)
-    delete_edges(transaction, start, type_, end, gone)
-    properties = [name for name in wanted if name not in _ENDS]
-    for name, chosen in ("create_edges", new), ("update_edges", changed):
-        _write(transaction, statement(f"sync.{name}", **names, row=properties), wanted[chosen])
+    _write(transaction, "delete_edges", gone, **names)
+    _write(transaction, "create_edges", wanted[new], **names)
+    _write(transaction, "update_edges", wanted[changed], **names)
 
 
 def delete_edges(transaction: Transaction, start: Kind, type_: str, end: Kind, pairs: pd.DataFrame) -> None:
-    _write(transaction, statement("sync.delete_edges", start=start.label, type=type_, end=end.label), pairs)
+    _write(transaction, "delete_edges", pairs, start=start.label, type=type_, end=end.label)
