@@ -170,7 +170,7 @@ def features(folder: Path, loads: list[list[Path]], circrna: str, disease: str, 
 def measure(size: str) -> tuple[dict[str, Cost], dict[str, float]]:
     """Each command's cost, and the size of the input that it should grow with."""
     print(f"\n{size + ' x' * (size != 'real'):<24}{'command s':>12}{'peak GB':>12}{'API s':>12}", flush=True)
-    with empty_database(), TemporaryDirectory() as scratch:
+    with empty_database() as server, TemporaryDirectory() as scratch:
         folder, costs = Path(scratch), {}
         if size == "real":
             chosen = features(folder, [[DATA]], "circHIPK3", "hepatocellular carcinoma", real=True)
@@ -186,6 +186,10 @@ def measure(size: str) -> tuple[dict[str, Cost], dict[str, float]]:
                 f"{feature.name:<24}{cost.seconds:>12.2f}{cost.gigabytes:>12.2f}{in_python:>12}", flush=True
             )
             costs[feature.name] = cost
+            if huge and feature.name == "ingest":
+                # Or else it keeps half the machine's memory for five minutes, and HMCDA is refused.
+                server.stop()
+                server.ensure_running()
         counts = api.status().set_index("name")["count"]
         half_paths = api.metapaths()["half_paths"].sum()
     print(f"{counts['CdaEvidence']:,} evidence rows, {half_paths:,} half paths")

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 import pytest
 from hypothesis import HealthCheck, settings
 
+from cda.server import PINNED
 from tests.realdata import DATA
-from tests.servers import THROWAWAY_SETTINGS, quick_starts, throwaway_server
+from tests.servers import PLAN_ONCE, THROWAWAY_SETTINGS, quick_starts, throwaway_server
 
 # No test can reach a user's server or data folder: a home that is not a folder cannot be started in.
 for variable in [name for name in os.environ if name.startswith("NEO4J_")]:
@@ -33,7 +34,8 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
-    with throwaway_server(tmp_path_factory.mktemp("home"), start=False) as server:
+    release = PINNED._replace(settings=(*PINNED.settings, PLAN_ONCE))
+    with throwaway_server(tmp_path_factory.mktemp("home"), release, start=False) as server:
         with quick_starts():
             server.ensure_running()
         yield server

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from cda.server import PINNED, Connection, Release, Server, java
+from cda.server import PINNED, Release, Server, java
 
 # Port 0 is any free one, so never Neo4j's usual ones. Give these to a subprocess that may start a server.
 THROWAWAY_SETTINGS = {"CDA_HEAP": "1g", "CDA_BOLT_PORT": "0", "CDA_HTTP_PORT": "0"}
+
+# Tests empty and fill the graph all the time, and Neo4j would plan every query again each time.
+PLAN_ONCE = "dbms.cypher.min_replan_interval=1h"
 
 CALENDAR = Release(
     "2026.08.1",
@@ -20,6 +22,7 @@ CALENDAR = Release(
         # By default this release announces itself to the local network.
         "server.fleet_discovery.enabled=false",
         "dbms.fleet_manager.enabled=false",
+        PLAN_ONCE,
         "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration=0s",
     ),
 )
@@ -35,13 +38,6 @@ def throwaway_server(tmp_dir: Path, release: Release = PINNED, *, start: bool = 
         yield server
     finally:
         server.stop()
-
-
-@contextmanager
-def calendar_server(tmp_dir: Path) -> Iterator[Connection]:
-    """The current calendar release, standing for a lab's own server."""
-    with throwaway_server(tmp_dir, CALENDAR) as server:
-        yield replace(server.ensure_running(), browser_url=None, private=False)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Files that are written whole or not at all."""
+"""Files that are written whole or not at all, and the folder for what is downloaded."""
 
 import os
 import secrets
@@ -7,6 +7,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from cda.errors import InputError
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    named = os.environ.get("CDA_CACHE") or platformdirs.user_cache_dir("cda", appauthor=False)
+    return Path(named).expanduser().resolve()
 
 
 @contextmanager

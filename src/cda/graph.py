@@ -152,6 +152,11 @@ class Snapshot:
     def in_scope(self, kind: Kind) -> Ints:
         return np.flatnonzero(self.scope[kind])
 
+    def scope_ids(self) -> tuple[pd.Index, pd.Index]:
+        """The IDs of the rows and of the columns of `associations()`."""
+        circrnas, diseases = (self.ids[kind][self.scope[kind]] for kind in (Kind.CIRCRNA, Kind.DISEASE))
+        return circrnas, diseases
+
     def matrix(self, relation: Relation, kept: Mask | None = None) -> sparse.csr_array:
         """The weighted adjacency matrix over all IDs; a symmetric relation fills both triangles."""
         edges = self.edges[relation]

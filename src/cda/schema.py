@@ -8,6 +8,23 @@ from itertools import pairwise
 from cda.errors import InputError, LimitError
 
 HUMAN = "human"
+# miRBase's prefixes, which circRNA IDs use too.
+SPECIES_CODES = {
+    HUMAN: "hsa",
+    "mouse": "mmu",
+    "rat": "rno",
+    "chicken": "gga",
+    "pig": "ssc",
+    "cow": "bta",
+    "sheep": "oar",
+    "dog": "cfa",
+    "rabbit": "ocu",
+    "macaque": "mml",
+    "zebrafish": "dre",
+    "fly": "dme",
+    "worm": "cel",
+    "arabidopsis": "ath",
+}
 
 
 class Kind(StrEnum):
@@ -17,8 +34,12 @@ class Kind(StrEnum):
     GENE = "gene"
 
     @property
+    def word(self) -> str:
+        return self.value.replace("rna", "RNA")
+
+    @property
     def title_case(self) -> str:
-        return {"circrna": "CircRNA", "mirna": "MiRNA"}.get(self.value, self.value.title())
+        return self.word[0].upper() + self.word[1:]
 
     @property
     def label(self) -> str:

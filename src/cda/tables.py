@@ -15,13 +15,9 @@ from cda.schema import Kind, Relation
 EVIDENCE = "evidence"
 
 # The cells of an evidence row. Any cell that holds names may hold several.
+CIRCRNA_ROLES = ["circrna", "synonyms", "host_gene", "position", "strand", "build"]
 ROLES = (
-    "circrna",
-    "synonyms",
-    "host_gene",
-    "position",
-    "strand",
-    "build",
+    *CIRCRNA_ROLES,
     "disease",
     "disease_id",  # a cross-reference such as umls:C0019202, or a second name such as MeSH's
     "mirna",  # validated
@@ -38,6 +34,7 @@ ROLES = (
     "title",
     "description",
 )
+PROSE = ("description", "title", "methods", "other")  # free text, which resolves no name
 
 _TEXT, _INT, _FLOAT, _BOOL, _ARRAY = "str", "int64", "float64", "bool", "object"
 

@@ -112,8 +112,6 @@ def test_a_missing_device_is_named(model, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(InputError, match="no CUDA device"):
         model.fit(random_snapshot(0), device="cuda")
-    with pytest.raises(InputError, match="cpu or cuda, not 'tpu'"):
-        model.fit(random_snapshot(0), device="tpu")
 
 
 def test_negatives_are_every_unknown_pair_and_no_known_one():

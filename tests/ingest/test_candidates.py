@@ -62,13 +62,6 @@ def test_every_row_of_every_sheet_is_kept(save):
     assert found.names["synonyms"].tolist() == ["hsa_circ_0900001", "", ""]
 
 
-def test_a_named_column(save):
-    path = save("a,b\ncircA1,X1\n")
-    assert read_candidates(path, column="B").names["circrna"].tolist() == ["X1"]
-    with pytest.raises(InputError, match="no column 'c'"):
-        read_candidates(path, column="c")
-
-
 @pytest.mark.parametrize("content", ["", "circRNA\n", "a,b\n1,2\n"])
 def test_no_candidates(save, content):
     with pytest.raises(InputError, match="no circRNAs"):

@@ -16,9 +16,10 @@ TABLE = b"circRNA,disease\ncircA1,gout\n"
 
 
 @pytest.fixture
-def mirror(monkeypatch):
+def mirror(monkeypatch, tmp_path):
     """Path -> bytes, served on loopback."""
     served = {}
+    monkeypatch.setenv("CDA_CACHE", str(tmp_path))
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -46,19 +47,19 @@ def lab(monkeypatch):
     return file["from"]
 
 
-def test_the_default_set_is_downloaded_once(mirror, lab, tmp_path):
+def test_the_default_set_is_downloaded_once(mirror, lab):
     mirror[lab] = TABLE
-    (row,) = fetch(folder=tmp_path).to_dict("records")
+    (row,) = fetch().to_dict("records")
     assert (row["name"], row["credit"], row["terms"]) == ("lab", "A lab", "CC0")
     assert Path(row["path"]).read_bytes() == TABLE
     mirror.clear()
-    assert fetch(["Lab"], tmp_path)["path"].tolist() == [row["path"]]
+    assert fetch(["Lab"])["path"].tolist() == [row["path"]]
 
 
-def test_a_damaged_copy_is_replaced(mirror, lab, tmp_path):
+def test_a_damaged_copy_is_replaced(mirror, lab):
     mirror[lab] = TABLE
-    (path := Path(fetch(folder=tmp_path)["path"].item())).write_bytes(b"cut")
-    fetch(folder=tmp_path)
+    (path := Path(fetch()["path"].item())).write_bytes(b"cut")
+    fetch()
     assert path.read_bytes() == TABLE
 
 
@@ -66,23 +67,23 @@ def test_a_damaged_copy_is_replaced(mirror, lab, tmp_path):
 def test_a_bad_download_leaves_nothing(mirror, lab, tmp_path, body, cause):
     mirror[lab] = body
     with pytest.raises(InputError, match=cause) as refusal:
-        fetch(folder=tmp_path)
+        fetch()
     assert "secret" not in str(refusal.value)
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
-def test_an_unknown_name(mirror, tmp_path):
+def test_an_unknown_name(mirror):
     with pytest.raises(InputError, match=r"'hmd'.*hmdd"):
-        fetch(["hmd"], tmp_path)
+        fetch(["hmd"])
 
 
 @pytest.mark.realdata
-def test_every_pin_is_that_of_a_public_file(mirror, tmp_path):
+def test_every_pin_is_that_of_a_public_file(mirror):
     copies = [path.read_bytes() for path in DATA.rglob("*") if path.is_file()]
     copies += [gzip.decompress(data) for data in copies if data.startswith(b"\x1f\x8b")]
     by_checksum = {hashlib.sha256(data).hexdigest(): data for data in copies}
     for entry in module._entries().values():
         mirror.update({file["from"]: by_checksum[file["sha256"]] for file in entry["files"]})
-    fetched = fetch(catalogue()["name"], tmp_path)
+    fetched = fetch(catalogue()["name"])
     assert set(fetched["name"]) == set(catalogue()["name"])
     assert fetched["path"].map(lambda path: Path(path).name).is_unique

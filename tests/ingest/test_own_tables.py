@@ -214,7 +214,7 @@ def test_the_note_says_why_rows_were_filtered(read):
     [
         ({"species": "humna"}, "Unknown species"),
         ({"layout": "nope"}, "Unknown layout"),
-        ({"build": "mm10"}, "Unknown build"),
+        ({"build": "mm10"}, "--build must be"),
         ({"columns": {"colour": "x"}}, "Unknown role 'colour'"),
         ({"columns": {"disease": "Illness"}}, "no column 'Illness'"),
         ({"layout": "hmdd"}, "not those of the layout hmdd"),

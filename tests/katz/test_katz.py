@@ -5,7 +5,7 @@ from scipy import sparse
 
 from cda.errors import InputError, NotEnoughDataError
 from cda.graph import Reference
-from cda.katz.inputs import SideData, scope_ids
+from cda.katz.inputs import SideData
 from cda.katz.kernel import GipKernel, distinct_rows
 from cda.katz.model import Katz
 from cda.models import make_model
@@ -20,7 +20,7 @@ def with_side_data(seed):
     """A snapshot, and its EP and DP worked out separately."""
     rng = np.random.default_rng(seed)
     rows = random_rows(seed, diseases=12, rows=80)
-    circrnas, diseases = scope_ids(build_snapshot(rows))
+    circrnas, diseases = build_snapshot(rows).scope_ids()
     expression = pd.DataFrame(rng.normal(size=(len(circrnas[::2]), 5)), index=circrnas[::2])
     phenotype = pd.DataFrame({"first": diseases[:2], "second": [diseases[3], "other"], "score": [0.4, 0.9]})
     reference = Reference(expression={"tissues": expression}, phenotype_similarity=phenotype)
@@ -76,7 +76,8 @@ def test_the_factorised_kernel_equals_the_dense_one(seed):
     kernel = GipKernel(sparse.csr_array(matrix))
     assert 0 < len(kernel.long) < kernel.profiles.shape[0] / 2
     values = rng.normal(size=(len(matrix), 3))
-    np.testing.assert_allclose(kernel @ values, dense_gip(matrix) @ values, atol=1e-11)
+    product = kernel.among_profiles(kernel.members @ values)[kernel.profile_of]
+    np.testing.assert_allclose(product, dense_gip(matrix) @ values, atol=1e-11)
 
 
 def test_distinct_rows_rebuild_the_matrix():

@@ -6,6 +6,7 @@ a `cda.errors.CdaError`. To see notes and progress bars, call them inside `with 
 
 from cda.api.backup import db_dump, db_load
 from cda.api.browser import db_browser, ready_queries
+from cda.api.evaluating import evaluate
 from cda.api.explaining import explain
 from cda.api.exporting import export
 from cda.api.history import runs, shortlist
@@ -15,7 +16,7 @@ from cda.api.prediction import iter_predictions, predict
 from cda.api.private_server import db_start, db_status, db_stop
 from cda.api.querying import query, resolve, status
 from cda.api.reporting import report
-from cda.api.training import evaluate, train
+from cda.api.training import train
 from cda.api.walks import iter_instances, metapaths
 from cda.progress import verbose
 

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from cda.errors import InputError
+from cda.models import model_name
 
 FilePath = str | os.PathLike[str]
-
-BUILDS = ("hg19", "hg38")
-_BUILD_SYNONYMS = {"grch37": "hg19", "grch38": "hg38"}
+DEVICES = ("cpu", "cuda")
 
 
 def listed(given: Any) -> list[Any]:
@@ -20,14 +19,14 @@ def listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
+def model_names(models: str | Iterable[str] | None) -> list[str]:
+    return list(dict.fromkeys(model_name(name) for each in listed(models) for name in each.split(",")))
+
+
 def choice(option: str, given: str, choices: Collection[str]) -> str:
     if (value := str(given).strip().lower()) not in choices:
         raise InputError(f"{option} must be one of {', '.join(choices)}, not '{given}'.")
     return value
-
-
-def genome_build(given: str | None) -> str | None:
-    return None if given is None else choice("--build", _BUILD_SYNONYMS.get(given.lower(), given), BUILDS)
 
 
 def within(option: str, given: int, low: int, high: int = 2**31 - 1) -> int:

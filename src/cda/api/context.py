@@ -9,10 +9,11 @@ import pandas as pd
 
 from cda import server
 from cda.columns import among, records
+from cda.cypher.answers import read_answers
 from cda.cypher.client import Database, Transaction
 from cda.cypher.knowledge import read_circrnas
 from cda.cypher.runs import list_runs, read_trained
-from cda.cypher.sources import StoredTables, fingerprint, list_sources, read_answers
+from cda.cypher.sources import StoredTables, fingerprint, list_sources
 from cda.errors import InputError, NotEnoughDataError
 from cda.identity import Hierarchy, Identity, answers
 from cda.runs import Run, Trained, latest_by_model
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from cda.graph import Snapshot
 
 Result = TypeVar("Result")
-_WORDS = {Kind.CIRCRNA: "circRNA", Kind.MIRNA: "miRNA"}
 
 _database_at = cache(Database)
 
@@ -145,4 +145,4 @@ class View:
     def unknown(self, kind: Kind, name: str) -> InputError:
         near = self.identity.suggest(kind, name)
         hint = f"Did you mean: {'; '.join(near)}?" if near else "`cda status` lists what is loaded."
-        return InputError(f"No {_WORDS.get(kind, kind.value)} is known as '{name}'. {hint}")
+        return InputError(f"No {kind.word} is known as '{name}'. {hint}")

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cda.api.arguments import genome_build
 from cda.api.context import View, read
 from cda.api.gathering import gather, named_nodes
 from cda.api.lists import Lists
 from cda.api.own_list import named_circrna
+from cda.builds import genome_build
 from cda.cypher.paths import PathReader, drawing_query
 from cda.errors import InputError
 from cda.report import models

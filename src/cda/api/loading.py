@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cda.api.arguments import FilePath, genome_build, listed, output_file
+from cda.api.arguments import FilePath, listed, output_file
 from cda.api.context import View, read, write
 from cda.api.linking import relink
 from cda.api.querying import query
+from cda.cypher.answers import store_answers
 from cda.cypher.derived import sync_graph
 from cda.cypher.runs import review_predictions, store_run
-from cda.cypher.sources import SourcesAfter, store_answers, store_sources
+from cda.cypher.sources import SourcesAfter, store_sources
 from cda.errors import InputError
 from cda.identity import Identity, answers
 from cda.progress import log
@@ -47,7 +48,7 @@ def ingest(
         raise InputError("Give either files to load, or --cypher with a query.")
     if source is not None and not (source := source.strip()):
         raise InputError("--source needs a name.")
-    rejects_file, build = output_file(rejects, paths) if rejects else None, genome_build(build)
+    rejects_file = output_file(rejects, paths) if rejects else None
     if paths:
         readings = read_sources(
             paths, source=source, layout=layout, columns=columns, species=species, build=build

@@ -13,12 +13,12 @@ from cda.api.lists import Lists
 from cda.errors import InputError
 from cda.schema import Kind
 from cda.shortlist.pool import Pool
+from cda.tables import CIRCRNA_ROLES
 
 if TYPE_CHECKING:
     from cda.ingest import Candidates
 
 OwnList = FilePath | Iterable[str]
-_NAME_COLUMNS = ["circrna", "synonyms", "host_gene", "position", "strand", "build"]
 _STATUS_ORDER = ("ranked", "published", "unpublished finding", "cannot be scored", "not recognised")
 
 
@@ -32,13 +32,13 @@ def read_own_list(given: OwnList) -> "Candidates":
     if names.empty:
         raise InputError("The list of circRNAs is empty.")
     return Candidates(
-        names.rename(columns={"circrna": "input"}), names.reindex(columns=_NAME_COLUMNS, fill_value="")
+        names.rename(columns={"circrna": "input"}), names.reindex(columns=CIRCRNA_ROLES, fill_value="")
     )
 
 
 def described_circrnas(view: View, names: pd.DataFrame, build: str | None) -> pd.DataFrame:
     """Each row resolved. One with no ID is known by its position or, failing that, by its host gene."""
-    found = view.identity.resolve_circrnas(names.reindex(columns=_NAME_COLUMNS, fill_value=""), build)
+    found = view.identity.resolve_circrnas(names.reindex(columns=CIRCRNA_ROLES, fill_value=""), build)
     found = found.reset_index(drop=True).fillna(
         {"host_gene": "", "chrom": "", "strand": "", "start": 0, "end": 0}
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from cda.api.arguments import genome_build, within
+from cda.api.arguments import within
 from cda.api.context import View, read
 from cda.api.lists import Lists, chosen_model, disease_list, in_rank_order
 from cda.api.own_list import (
@@ -15,6 +15,7 @@ from cda.api.own_list import (
     read_own_list,
     with_description,
 )
+from cda.builds import genome_build
 from cda.errors import InputError, NotEnoughDataError
 from cda.models import model_name
 from cda.progress import log

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from cda.api.arguments import FilePath, choice, genome_build, listed
+from cda.api.arguments import FilePath, choice, listed
 from cda.api.context import View, database, read
+from cda.builds import genome_build
 from cda.cypher.knowledge import count_edges, count_nodes
 from cda.cypher.values import describe_updates, plain
 from cda.errors import InputError

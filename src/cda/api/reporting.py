@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cda.api.arguments import FilePath, genome_build, output_file, within
+from cda.api.arguments import FilePath, output_file, within
 from cda.api.context import View, read
 from cda.api.gathering import Names, gather
 from cda.api.lists import Lists, chosen_model
 from cda.api.own_list import OwnList, described_circrnas, rank_own_list, read_own_list
 from cda.api.prediction import list_notes
 from cda.api.published_view import PublishedView
+from cda.builds import genome_build
 from cda.cypher.paths import PathReader
 from cda.errors import InputError
 from cda.files import write_text

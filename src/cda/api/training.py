@@ -1,4 +1,4 @@
-"""Training models on the graph, and evaluating them."""
+"""Training models on the graph, and writing their predictions back."""
 
 import platform
 import time
@@ -6,19 +6,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from cda.api.arguments import FilePath, choice, listed, within
+from cda.api.arguments import DEVICES, choice, model_names, within
 from cda.api.context import View, read, write
 from cda.api.walks import with_instances
 from cda.cypher.heap import require_heap_for_predictions
 from cda.cypher.runs import RunArrays, review_predictions, store_run, write_predictions
-from cda.cypher.sources import fingerprint, to_parquet
-from cda.errors import InputError, NotEnoughDataError
-from cda.models import DEFAULT_MODELS, Model, make_model, model_name
+from cda.cypher.sources import fingerprint
+from cda.errors import NotEnoughDataError
+from cda.models import DEFAULT_MODELS, Model, make_model
+from cda.parquet import to_parquet
 from cda.progress import log
 from cda.runs import Run, Trained
 from cda.schema import Kind, parse_metapaths
@@ -29,7 +29,6 @@ from cda.shortlist.ranking import top_candidates
 if TYPE_CHECKING:
     from cda.graph import Snapshot
 
-DEVICES = ("cpu", "cuda")
 # A backtest costs a second fit, so the neural models leave theirs to `cda evaluate`.
 _BACKTESTED = ("ranker", "katz", "degree")
 _LIBRARIES = ("cda", "numpy", "pandas", "scipy", "scikit-learn", "torch", "torch-geometric", "neo4j")
@@ -43,10 +42,6 @@ class _Fit:
     details: dict[str, Any]
 
 
-def _model_names(models: str | Iterable[str] | None) -> list[str]:
-    return list(dict.fromkeys(model_name(name) for each in listed(models) for name in each.split(",")))
-
-
 def train(
     models: str | Iterable[str] | None = None,
     *,
@@ -57,7 +52,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
     """Train, then replace these models' predictions with the `top` best for each disease and each circRNA."""
-    asked = _model_names(models)
+    asked = model_names(models)
     configured = {
         name: make_model(name, each) for name, each in by_owner(settings, asked or DEFAULT_MODELS).items()
     }
@@ -144,44 +139,3 @@ def _fit(name: str, model: Model, snapshot: "Snapshot", seed: int, device: str) 
         except NotEnoughDataError:
             log.info(f"{name}: too few dated associations for a backtest.")
     return _Fit(name, model, scorer, details)
-
-
-def evaluate(
-    protocol: str = "publication",
-    models: str | Iterable[str] | None = None,
-    *,
-    metapaths: str | Iterable[str] = "all",
-    seed: int = 0,
-    device: str = "cpu",
-    settings: Mapping[str, Any] | None = None,
-    out: FilePath | None = None,
-) -> pd.DataFrame:
-    """Measure models under a protocol, beside `degree`. The graph is read once, and never changed."""
-    from cda import evaluate as evaluation
-
-    protocol, names = choice("--protocol", protocol, evaluation.PROTOCOLS), _model_names(models) or None
-    seed, device, wanted = (
-        within("--seed", seed, 0),
-        choice("--device", device, DEVICES),
-        parse_metapaths(metapaths),
-    )
-    if out is not None and Path(out).exists() and not Path(out).is_dir():
-        raise InputError(f"--out takes a folder, and {out} is a file.")
-    extracted = wanted if evaluation.needs_metapaths(protocol, names) else ()
-
-    def work(view: View) -> tuple["Snapshot", dict[str, str]]:
-        found = view.identity.resolve(Kind.DISEASE, list(evaluation.CASE_STUDY_DISEASES))
-        return view.snapshot(extracted), dict(zip(found["input"], found["id"], strict=True))
-
-    snapshot, diseases = read(work)
-    with_instances(snapshot)
-    return evaluation.evaluate(
-        snapshot,
-        protocol,
-        names,
-        seed=seed,
-        settings=settings,
-        device=device,
-        out=None if out is None else Path(out),
-        find_disease=lambda name: diseases.get(name) or None,
-    )

@@ -7,7 +7,6 @@ from typing import ClassVar
 import numpy as np
 
 from cda.graph import Floats, Ints, Snapshot
-from cda.katz.inputs import scope_ids
 from cda.katz.model import training_pairs
 from cda.models import Model
 from cda.scorer import FactorScorer
@@ -23,7 +22,7 @@ class Degree(Model):
     circrna: bool = setting(True)  # false ranks by the disease's degree alone
 
     def fit(self, snapshot: Snapshot, seed: int = 0, device: str = "cpu") -> FactorScorer:
-        pairs, (studied, diseases) = training_pairs(snapshot, self.title), scope_ids(snapshot)
+        pairs, (studied, diseases) = training_pairs(snapshot, self.title), snapshot.scope_ids()
         catalogue = snapshot.reference.catalogue.index
         circrnas = (
             studied.append(catalogue[studied.get_indexer(catalogue) < 0]) if len(catalogue) else studied

@@ -13,7 +13,6 @@ import numpy as np
 from scipy import sparse
 
 from cda.graph import Floats, Snapshot
-from cda.katz.inputs import scope_ids
 from cda.katz.kernel import GipKernel
 from cda.katz.model import training_pairs
 from cda.katz.similarity import fill, gip, semantic
@@ -65,7 +64,7 @@ class ICircDaMf(Model):
         }
         inputs = ", ".join(["associations", *(name for name, present in used.items() if present)])
         details = {"notes": [f"Its similarities come from: {inputs}."]}
-        return FactorScorer(*scope_ids(snapshot), {"left": left, "right": right}, details)
+        return FactorScorer(*snapshot.scope_ids(), {"left": left, "right": right}, details)
 
     def factorise(
         self, target: sparse.csr_array, products: Sequence[Callable[[Floats], Any]], rng: np.random.Generator

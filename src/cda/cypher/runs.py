@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass, fields
 import pandas as pd
 
 from cda.cypher.client import Transaction
-from cda.cypher.sources import from_parquet
 from cda.cypher.statements import statement
 from cda.cypher.sync import delete_edges, sync_edges
+from cda.parquet import from_parquet
 from cda.runs import Run, Trained
 from cda.schema import Kind, prediction_type
 from cda.scorer import scorer_from_bytes

@@ -1,37 +1,23 @@
 """Sources and their tables, each kept in the database as compressed Parquet."""
 
-import io
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from hashlib import sha256
 
 import pandas as pd
-import pyarrow as pa
-from pyarrow import parquet
 
 from cda.cypher.client import Transaction
 from cda.cypher.statements import statement
 from cda.cypher.sync import release_nodes, sync_nodes
-from cda.tables import COLUMNS, EVIDENCE, Source, stack
+from cda.parquet import from_parquet, to_parquet
+from cda.tables import COLUMNS, EVIDENCE, PROSE, Source, stack
 
 _LISTED = ["name", "checksum", "files", "layouts", "credit", "tables", "evidence_rows", "reference_rows"]
-# Free text is most of a table's bytes and resolves no name, so it is stored, and fetched, apart.
-_PROSE = {"other", "title", "description", "methods"}
+# Prose is most of a table's bytes, so it is stored, and fetched, apart.
 _PARTS = ("data", "prose")
 
 
-def to_parquet(frame: pd.DataFrame) -> bytes:
-    buffer = io.BytesIO()
-    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
-    parquet.write_table(table, buffer, compression="zstd")
-    return buffer.getvalue()
-
-
-def from_parquet(data: bytes, columns: Sequence[str] | None = None) -> pd.DataFrame:
-    return parquet.ParquetFile(pa.BufferReader(data)).read(columns).to_pandas()
-
-
 def _by_part(columns: Collection[str]) -> dict[str, list[str]]:
-    parts = {part: [each for each in columns if (each in _PROSE) == (part == "prose")] for part in _PARTS}
+    parts = {part: [each for each in columns if (each in PROSE) == (part == "prose")] for part in _PARTS}
     return {part: chosen for part, chosen in parts.items() if chosen}
 
 
@@ -117,22 +103,3 @@ def store_sources(transaction: Transaction, added: Sequence[Source], dropped: Co
         listed.append(dict(zip(_LISTED, (*cells, sizes.pop(EVIDENCE, 0), sum(sizes.values())), strict=True)))
     wanted = pd.DataFrame(listed, columns=_LISTED)
     sync_nodes(transaction, "CdaSource", wanted.assign(id=wanted["name"]))
-
-
-def store_answers(transaction: Transaction, tables: Mapping[str, pd.DataFrame]) -> None:
-    """With no source left, there is nothing to answer."""
-    if list_sources(transaction).empty:
-        release_nodes(transaction, "CdaTable", ["answers"], tables, cleared=tables)
-    else:
-        packed = {name: to_parquet(table) for name, table in tables.items()}
-        transaction.run(statement("sources.write_answers"), tables=packed)
-
-
-def read_answers(transaction: Transaction, name: str) -> pd.DataFrame | None:
-    rows = transaction.rows(statement("sources.read_answers"), name=name)
-    if not rows or not rows[0]["data"]:
-        return None
-    table = parquet.ParquetFile(pa.BufferReader(rows[0]["data"])).read()
-    return table.to_pandas(
-        types_mapper=lambda each: pd.ArrowDtype(each) if pa.types.is_nested(each) else None
-    )

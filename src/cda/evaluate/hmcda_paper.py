@@ -17,7 +17,6 @@ from cda.evaluate.output import Output, papers_by_pair
 from cda.evaluate.ranks import scores_in_scope
 from cda.evaluate.trial import Row, Trial
 from cda.graph import Snapshot
-from cda.katz.inputs import scope_ids
 from cda.progress import log, task
 from cda.schema import ASSOCIATED, Kind, Metapath, parse_metapaths
 from cda.settings import configure, setting
@@ -158,7 +157,7 @@ def _cases(trial: Trial, output: Output, find_disease: FindDisease | None) -> li
         if (disease := _find(snapshot, name, find_disease)) is None:
             rows.append(row | {"note": "The graph has no association with this disease."})
             continue
-        scores = scores_in_scope(scorer, scope_ids(snapshot)[0], snapshot.ids[Kind.DISEASE][[disease]])[:, 0]
+        scores = scores_in_scope(scorer, snapshot.scope_ids()[0], snapshot.ids[Kind.DISEASE][[disease]])[:, 0]
         best = np.argsort(-scores, kind="stable")[:10]
         pair_of = {edges.start[pair]: pair for pair in np.flatnonzero(edges.end == disease)}
         table = pd.DataFrame(

@@ -15,7 +15,7 @@ from cda.evaluate.output import Output, curve_label, papers_by_pair
 from cda.evaluate.ranks import outscoring, tolerance_of
 from cda.evaluate.trial import Row, Trial, pair_table
 from cda.graph import Floats, Mask, Snapshot, association_scope, mask_of
-from cda.katz.inputs import SideData, scope_ids, standardised
+from cda.katz.inputs import SideData, standardised
 from cda.katz.model import Katz
 from cda.katz.network import Network, leave_one_out
 from cda.progress import log, task
@@ -105,7 +105,7 @@ def _data_set(snapshot: Snapshot, how: str, output: Output) -> list[Row]:
     output.figure("degrees", lambda plots: plots.degrees(pairs.sum(axis=1), pairs.sum(axis=0)))
     matrices = {}
     for name, matrix in tables.items():
-        profiles = standardised(matrix, scope_ids(snapshot)[0])
+        profiles = standardised(matrix, snapshot.scope_ids()[0])
         matrices[name] = pd.DataFrame(profiles[profiles.any(axis=1)], columns=matrix.columns)
     if matrices:
         output.figure("expression", lambda plots: plots.expression(matrices))

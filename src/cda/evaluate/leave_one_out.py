@@ -8,7 +8,6 @@ import pandas as pd
 from cda.evaluate.lists import relatives
 from cda.evaluate.ranks import placements, scores_in_scope, standing, tolerance_of
 from cda.graph import Floats, Ints, Snapshot
-from cda.katz.inputs import scope_ids
 from cda.memory import require_memory
 from cda.models import Model
 from cda.protocols import LeaveOneOut
@@ -34,7 +33,7 @@ def scores_without_each(
     if shortcut := getattr(model, "leave_one_out", None):
         return shortcut(snapshot, *cells_of(snapshot, protocol.test_set(snapshot, seed)))
     scorers = (model.fit(split.training, seed, device) for split in protocol.splits(snapshot, seed))
-    return (scores_in_scope(scorer, *scope_ids(snapshot)) for scorer in scorers)
+    return (scores_in_scope(scorer, *snapshot.scope_ids()) for scorer in scorers)
 
 
 def place_each(

@@ -28,7 +28,6 @@ from cda.evaluate.ranks import (
     tolerance_of,
 )
 from cda.graph import Floats, Ints, Mask, Snapshot
-from cda.katz.inputs import scope_ids
 from cda.katz.similarity import lineages
 from cda.protocols import Split
 from cda.schema import ASSOCIATED, Kind
@@ -90,7 +89,7 @@ class Lists:
     ) -> None:
         training, edges, ids = split.training, snapshot.edges[ASSOCIATED], snapshot.ids
         self.kinds, self.fold = kinds, split.fold
-        studied, self.diseases = scope_ids(training)
+        studied, self.diseases = training.scope_ids()
         self.circrnas, self.studied_count = studied, len(studied)
         if pools:
             tested = ids[Kind.CIRCRNA][edges.start[split.test]]

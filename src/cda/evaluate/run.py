@@ -45,16 +45,15 @@ def evaluate(
     A value that cannot be measured is NaN, and its `note` says why. With no `models`, the protocol's usual
     ones run, and any that has too little data is skipped. `out` is a folder for tables, splits and plots.
     """
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
-    name = _protocol_name(protocol)
-    names = _model_names(name, models)
-    values = by_owner(settings, [name] if name == KatzPaper.name else [name, *names])
-    plan = configure(_PROTOCOLS[name](), name, values[name])
-    chosen = {each: _model(each, name, values.get(each, {})) for each in names}
-    optional = () if models else [each for each in names[:-1] if (name, each) != (HmcdaPaper.name, "hmcda")]
+    names = _model_names(protocol, models)
+    values = by_owner(settings, [protocol] if protocol == KatzPaper.name else [protocol, *names])
+    plan = configure(_PROTOCOLS[protocol](), protocol, values[protocol])
+    chosen = {each: _model(each, protocol, values.get(each, {})) for each in names}
+    optional = (
+        () if models else [each for each in names[:-1] if (protocol, each) != (HmcdaPaper.name, "hmcda")]
+    )
     refits = not all(map(has_shortcut, chosen.values()))
-    if isinstance(plan, LeaveOneOut) and refits and "pairs" not in values[name]:
+    if isinstance(plan, LeaveOneOut) and refits and "pairs" not in values[protocol]:
         plan = replace(plan, pairs=_REFITS)
     output = Output(out)
 
@@ -64,7 +63,7 @@ def evaluate(
         trial = Trial(snapshot, Paper(plan.folds), chosen | DISEASE_DEGREE, seed, device, optional)
         rows = plan.run(trial, output, find_disease)
     else:
-        log.info("%s: %s", name, description := plan.describe(snapshot))
+        log.info("%s: %s", protocol, description := plan.describe(snapshot))
         trial = Trial(snapshot, plan, chosen, seed, device, optional).run()
         rows = trial.results()
         rows[0]["note"] = f"{rows[0]['note']} {description}".strip()
@@ -72,24 +71,17 @@ def evaluate(
     for row in rows:
         if published := row.get("published"):
             row["note"] = f"Published: {published:g}. {row['note']}".strip()
-    table = pd.DataFrame(rows, columns=_COLUMNS).assign(protocol=name).fillna({"pairs": 0, "note": ""})
+    table = pd.DataFrame(rows, columns=_COLUMNS).assign(protocol=protocol).fillna({"pairs": 0, "note": ""})
     table = table.astype({"value": float, "low": float, "high": float, "pairs": int, "note": "str"})
     output.table("metrics", table)
-    output.settings(seed, {name: plan, **chosen})
+    output.settings(seed, {protocol: plan, **chosen})
     return table
 
 
 def needs_metapaths(protocol: str, models: Iterable[str] | None = None) -> bool:
     """Whether the snapshot for this evaluation must hold half paths."""
-    names = _model_names(_protocol_name(protocol), models)
+    names = _model_names(protocol, models)
     return any(resolve_name(MODELS[name]).uses_metapaths for name in names)
-
-
-def _protocol_name(given: str) -> str:
-    name = given.strip().lower().replace("_", "-")
-    if name not in PROTOCOLS:
-        raise InputError(f"There is no protocol '{given}'. The protocols are: {', '.join(PROTOCOLS)}.")
-    return name
 
 
 def _model_names(protocol: str, given: Iterable[str] | None) -> list[str]:

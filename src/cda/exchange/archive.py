@@ -16,6 +16,7 @@ import pyarrow as pa
 from cda.errors import InputError, LimitError
 from cda.exchange.matching import Rule
 from cda.files import whole_file
+from cda.parquet import to_parquet
 from cda.runs import Run
 from cda.schema import Kind
 from cda.scorer import scorer_from_bytes
@@ -58,16 +59,12 @@ def write_dump(dump: Dump, path: Path) -> None:
         archive.writestr(_MANIFEST, json.dumps(manifest, indent=1))
         for number, source in enumerate(dump.sources):
             for name, table in source.tables.items():
-                archive.writestr(f"sources/{number}/{name}.parquet", _parquet(table))
+                archive.writestr(f"sources/{number}/{name}.parquet", to_parquet(table))
         for each in dump.runs:
             archive.writestr(f"runs/{each.run.id}/scorer.npz", each.scorer)
             archive.writestr(f"runs/{each.run.id}/shortlist.parquet", each.shortlist)
         for model, pairs in dump.predictions.items():
-            archive.writestr(f"predictions/{model}.parquet", _parquet(pairs))
-
-
-def _parquet(table: pd.DataFrame) -> bytes:
-    return table.to_parquet(compression="zstd", index=False)
+            archive.writestr(f"predictions/{model}.parquet", to_parquet(pairs))
 
 
 def read_dump(path: Path) -> Dump:

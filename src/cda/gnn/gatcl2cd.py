@@ -15,7 +15,6 @@ from cda.graph import Floats, Ints, Mask, Snapshot
 from cda.katz.similarity import fill, functional, semantic, sequence
 from cda.memory import require_memory
 from cda.models import Model
-from cda.schema import Kind
 from cda.scorer import FactorScorer
 from cda.settings import setting
 
@@ -87,7 +86,7 @@ def circrna_similarity(snapshot: Snapshot, profiles: Profiles, sem: Floats) -> F
 
 
 def _has_sequence(snapshot: Snapshot) -> Mask:
-    circrnas = snapshot.ids[Kind.CIRCRNA][snapshot.scope[Kind.CIRCRNA]]
+    circrnas = snapshot.scope_ids()[0]
     return np.array([bool(snapshot.reference.sequences.get(each)) for each in circrnas], dtype=bool)
 
 

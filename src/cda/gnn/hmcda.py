@@ -114,10 +114,10 @@ class Hmcda(Model):
             for each in given.metapaths
             if each not in usable.metapaths and given.instance_count(each)
         ]
-        for kind, word in (Kind.CIRCRNA, "circRNA"), (Kind.DISEASE, "disease"):
+        for kind in Kind.CIRCRNA, Kind.DISEASE:
             if all(each.target != kind for each in usable.metapaths):
                 notes.append(
-                    f"No metapath ends at a {word}, so each {word}'s embedding is its content vector."
+                    f"No metapath ends at a {kind.word}, so each one's embedding is its content vector."
                 )
         return notes
 

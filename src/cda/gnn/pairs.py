@@ -12,8 +12,7 @@ class Pairs:
 
     def __init__(self, snapshot: Snapshot, title: str) -> None:
         circrnas, diseases = snapshot.in_scope(Kind.CIRCRNA), snapshot.in_scope(Kind.DISEASE)
-        self.circrna_ids = snapshot.ids[Kind.CIRCRNA][circrnas]
-        self.disease_ids = snapshot.ids[Kind.DISEASE][diseases]
+        self.circrna_ids, self.disease_ids = snapshot.scope_ids()
         edges, self._width = snapshot.edges[ASSOCIATED], len(diseases)
         self.circrnas, self.diseases = circrnas.searchsorted(edges.start), diseases.searchsorted(edges.end)
         self._unknown = len(circrnas) * len(diseases) - len(self)

@@ -12,8 +12,6 @@ from cda.graph import Ints
 
 
 def torch_device(name: str) -> torch.device:
-    if name not in ("cpu", "cuda"):
-        raise InputError(f"The device must be cpu or cuda, not '{name}'.")
     if name == "cuda" and not torch.cuda.is_available():
         raise InputError(
             "PyTorch finds no CUDA device. Use --device cpu, "

@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from cda.builds import HG19, HG38
 from cda.columns import records, values
 from cda.identity.circrna_names import PLAIN_ID, Name, Scheme, parse_name
 from cda.identity.gene_names import normal_gene
 from cda.identity.mentions import Match
-from cda.identity.positions import HG19, HG38, Chain, Position
+from cda.identity.positions import Chain, Position
 from cda.identity.store import Store
 from cda.identity.text import most_used
 from cda.schema import HUMAN

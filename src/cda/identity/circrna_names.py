@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from cda.identity.gene_names import normal_gene
 from cda.identity.positions import Position, parse_position
-from cda.identity.species import BY_PREFIX, CODES, scoped, species_of
+from cda.identity.species import BY_PREFIX, scoped, species_of
 from cda.identity.text import clean, split
-from cda.schema import HUMAN
+from cda.schema import HUMAN, SPECIES_CODES
 
 
 class Scheme(IntEnum):
@@ -89,7 +89,7 @@ def _numbered(found: re.Match[str], organism: str) -> Name:
         scheme = Scheme.NUMBER
     word = "circRNA" if scheme == Scheme.ARRAYSTAR or (scheme == Scheme.NUMBER and found["rna"]) else "circ"
     named = BY_PREFIX.get(prefix, species)
-    code = "mm9" if prefix == "mm9" else CODES.get(named, "")
+    code = "mm9" if prefix == "mm9" else SPECIES_CODES.get(named, "")
     name = f"{code}_{word}_{digits}".lstrip("_")
     if named != species or not code:
         name = scoped(name, species)

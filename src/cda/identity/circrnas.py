@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from cda.builds import HG19
 from cda.identity.catalogue import Catalogue
 from cda.identity.circrna_names import Name, Scheme, circrna_key, parse_name
-from cda.identity.claims import CLAIM_COLUMNS, Claim, read_claims, stated
+from cda.identity.claims import Claim, read_claims, stated
 from cda.identity.disease_names import normal_disease
 from cda.identity.mentions import ALIAS, AMBIGUOUS, AS_WRITTEN, UNKNOWN, Cells, Match, Mention, ambiguous
-from cda.identity.positions import HG19
 from cda.identity.store import Store
 from cda.identity.text import most_used
 from cda.schema import HUMAN, Kind
+from cda.tables import CIRCRNA_ROLES
 
 MIRNA_TABLE = "circr2disease-mirna"
 AGREED = "the rows agree"
@@ -64,7 +65,7 @@ class CircRNAs:
 
     @cached_property
     def cells(self) -> Cells:
-        return Cells(self._store, *CLAIM_COLUMNS, "organism", "papers", "disease", "layout", filled=4)
+        return Cells(self._store, *CIRCRNA_ROLES, "organism", "papers", "disease", "layout", filled=4)
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -3,16 +3,16 @@
 import re
 from typing import NamedTuple
 
+from cda.builds import HG38
 from cda.identity.catalogue import Catalogue
 from cda.identity.circrna_names import PLAIN_ID, Name, Scheme, parse_cell, parse_name
 from cda.identity.gene_names import normal_gene, split_genes
 from cda.identity.mentions import Match
-from cda.identity.positions import HG38, Position, parse_position, read_build
+from cda.identity.positions import Position, parse_position, read_build
 from cda.identity.species import species_of
 from cda.schema import HUMAN
 
 CIRCBASE_ID = "circBase ID"
-CLAIM_COLUMNS = ("circrna", "synonyms", "host_gene", "position", "strand", "build")
 _ISOFORM_SUFFIX = re.compile(r"[-_.( ](?!AS\d|IT\d|DT$)(?=[\dE(])|[_ (]")
 
 

@@ -5,29 +5,22 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from cda.builds import HG38
 from cda.columns import records
 from cda.errors import InputError
 from cda.identity import notes
-from cda.identity.claims import CLAIM_COLUMNS, Claim, read_claims
+from cda.identity.claims import Claim, read_claims
 from cda.identity.derive import derive
 from cda.identity.mentions import UNKNOWN, Match, ambiguous
-from cda.identity.positions import HG38, check_build
 from cda.identity.reference import References
 from cda.identity.resolvers import Resolvers
 from cda.identity.store import without_collection
 from cda.progress import log
 from cda.schema import HUMAN, Kind
-from cda.tables import DerivedGraph, Tables
+from cda.tables import CIRCRNA_ROLES, DerivedGraph, Tables
 
 if TYPE_CHECKING:
     from cda.graph import Reference
-
-
-def _kind(kind: Kind | str) -> Kind:
-    try:
-        return Kind(kind.lower())
-    except ValueError:
-        raise InputError(f"'{kind}' is not a kind of name. Use {', '.join(Kind)}.") from None
 
 
 class Identity:
@@ -38,12 +31,12 @@ class Identity:
         self._references = References(self._resolvers)
 
     @without_collection()
-    def resolve(self, kind: Kind | str, names: Iterable[str], build: str | None = None) -> pd.DataFrame:
+    def resolve(self, kind: Kind, names: Iterable[str], build: str | None = None) -> pd.DataFrame:
         """`input`, `id` ("" if unknown), `name` and `matched_by`, row for row."""
-        kind, typed, resolvers = _kind(kind), list(names), self._resolvers
-        distinct, build = list(dict.fromkeys(typed)), check_build(build)
+        kind, typed, resolvers = Kind(kind), list(names), self._resolvers
+        distinct = list(dict.fromkeys(typed))
         if kind == Kind.CIRCRNA:
-            matches = self._find_circrnas([read_claims(name, build=build) for name in distinct])
+            matches = self._find_circrnas([read_claims(name, build=build or "") for name in distinct])
         elif kind == Kind.GENE:
             matches = resolvers.genes.resolve(distinct, resolvers.hosts.values())
         else:
@@ -78,14 +71,14 @@ class Identity:
 
     @without_collection()
     def resolve_circrnas(self, names: pd.DataFrame, build: str | None = None) -> pd.DataFrame:
-        """For rows of `CLAIM_COLUMNS`: `id`, `name`, `matched_by`, `host_gene` and the hg19 position.
+        """For rows of `CIRCRNA_ROLES`: `id`, `name`, `matched_by`, `host_gene` and the hg19 position.
 
         `build` overrules the rows' own. Where `id` is "", the host gene and position are still given if they
         can be. Unknown text is "", and an unknown `start` and `end` are 0.
         """
-        resolvers, given = self._resolvers, check_build(build)
-        cells = names.reindex(columns=list(CLAIM_COLUMNS)).astype("str").fillna("")
-        rows = list(records(cells.assign(build=given) if given else cells))
+        resolvers = self._resolvers
+        cells = names.reindex(columns=CIRCRNA_ROLES).astype("str").fillna("")
+        rows = list(records(cells.assign(build=build) if build else cells))
         claims = [read_claims(*row) for row in rows]
         described = []
         for row, each, match in zip(rows, claims, self._find_circrnas(claims), strict=True):
@@ -111,9 +104,9 @@ class Identity:
         found = self.resolve(Kind.GENE, others)["id"].tolist() if others else []
         return wanted - {each for each, gene in zip(others, found, strict=True) if not gene}
 
-    def suggest(self, kind: Kind | str, name: str, limit: int = 3) -> list[str]:
+    def suggest(self, kind: Kind, name: str, limit: int = 3) -> list[str]:
         """Near matches for "did you mean", those with evidence first. They are never applied."""
-        return notes.suggest(_kind(kind), name, limit, self._resolvers)
+        return notes.suggest(Kind(kind), name, limit, self._resolvers)
 
     @without_collection()
     def derive(self) -> DerivedGraph:

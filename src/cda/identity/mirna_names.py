@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from cda.identity.species import BY_PREFIX, CODES, scoped, species_of
+from cda.identity.species import BY_PREFIX, scoped, species_of
 from cda.identity.text import clean, split
-from cda.schema import HUMAN
+from cda.schema import HUMAN, SPECIES_CODES
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _FAMILY = r"micro-?rna|mirna|mir|let|lin"
@@ -44,7 +44,7 @@ def parse_name(text: str, organism: str = HUMAN) -> Name:
     prefix, family = (found["prefix"] or "").lower(), found["family"].lower()
     species = species_of(prefix, organism)
     named = BY_PREFIX.get(prefix, species)
-    code = prefix if prefix and prefix not in BY_PREFIX else CODES.get(named, "")
+    code = prefix if prefix and prefix not in BY_PREFIX else SPECIES_CODES.get(named, "")
     family = family if family in ("let", "lin") else "miR"
     stem = f"{code}-{family}-{found['number']}{(found['letters'] or '').lower()}".lstrip("-")
     if named != species or not code:

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from cda.builds import HG19, HG38
 from cda.columns import records, values
 from cda.identity.catalogue import Catalogue
 from cda.identity.mentions import AMBIGUOUS, AS_WRITTEN
 from cda.identity.numbered import KEYS
-from cda.identity.positions import HG19, HG38, Position, parse_position, read_build
+from cda.identity.positions import Position, parse_position, read_build
 from cda.identity.resolvers import Resolvers
 from cda.identity.text import clean
 from cda.schema import HUMAN, Kind
 from cda.tables import EVIDENCE
 
 NEEDS_CHAIN = "Ingest UCSC's chain file hg38ToHg19.over.chain.gz, which `cda fetch` can download."
-_NOUNS = {Kind.CIRCRNA: "circRNA", Kind.MIRNA: "miRNA", Kind.DISEASE: "disease", Kind.GENE: "gene"}
 _NEAR, _VERY_NEAR = 72, 86  # similarity, of 100
 _EVIDENCE_BONUS = 6
 _FEW_MATCH, _ENOUGH_TO_TELL, _SAMPLE = 0.1, 3, 500
@@ -109,7 +109,7 @@ def _unusable(kind: Kind, lines: pd.DataFrame, resolvers: Resolvers) -> Iterable
             for number, text in sorted(zip(numbers, values(lines["written"]), strict=True))
         ]
         yield (
-            f"No {_NOUNS[kind]} could be read from {_count(len(texts), 'value')}, kept in the evidence "
+            f"No {kind.word} could be read from {_count(len(texts), 'value')}, kept in the evidence "
             f"but linked to nothing: {_examples(texts)}"
         )
 
@@ -127,7 +127,7 @@ def _unresolved(kind: Kind, lines: pd.DataFrame, resolvers: Resolvers) -> Iterab
             near = max(_nearest(name, listed, _VERY_NEAR), default=None) if listed else None
             texts.append(f"'{name}'" + (f" (did you mean '{near[1]}'?)" if near else ""))
         yield (
-            f"{_count(len(names), f'{_NOUNS[kind]} name')} matched no single reference entry; each is a "
+            f"{_count(len(names), f'{kind.word} name')} matched no single reference entry; each is a "
             f"node of its own, unless an alias table maps it: {_examples(texts + names[_EXAMPLES:])}"
         )
 
@@ -154,7 +154,7 @@ def _contradicted_aliases(source: str, resolvers: Resolvers) -> Iterable[str]:
     for kind, key in KEYS.items() if given else ():
         targets = resolvers.store.alias_targets(kind, key)
         if names := sorted({f"'{alias}'" for alias in given if len(targets.get(key(alias), ())) > 1}):
-            yield f"Aliases that have several {_NOUNS[kind]} targets are not used: {_examples(names)}"
+            yield f"Aliases that have several {kind.word} targets are not used: {_examples(names)}"
 
 
 def source_warnings(source: str, resolvers: Resolvers) -> list[str]:

@@ -9,11 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cda.errors import InputError
+from cda.builds import BUILDS
 from cda.identity.text import clean
 
-HG19, HG38 = "hg19", "hg38"
-_BUILDS = {HG19: HG19, "grch37": HG19, "b37": HG19, HG38: HG38, "grch38": HG38, "b38": HG38}
 _COORDINATE = r"\d{1,3}(?:,\d{3}){1,2}|\d{1,9}"
 _POSITION = re.compile(
     r"(?:(?:hsa[_-]?)?circ(?:rna)?[:_ -]?(?=chr))?"
@@ -50,13 +48,7 @@ def parse_position(text: str, strand: str = "") -> Position | None:
 def read_build(text: str) -> str:
     """hg19, hg38 or "" if unsaid. Any other build is returned as written, and nothing matches in it."""
     words = re.findall(r"[a-z0-9]+", text.lower())
-    return next((_BUILDS[word] for word in words if word in _BUILDS), "".join(words))
-
-
-def check_build(build: str | None) -> str:
-    if (known := read_build(build or "")) not in ("", HG19, HG38):
-        raise InputError(f"'{build}' is not a genome build that cda knows. Use hg19 or hg38.")
-    return known
+    return next((BUILDS[word] for word in words if word in BUILDS), "".join(words))
 
 
 class _Blocks(NamedTuple):

@@ -1,25 +1,9 @@
 """Species, and how they enter an ID."""
 
-from cda.schema import HUMAN
+from cda.schema import HUMAN, SPECIES_CODES
 
-CODES = {
-    HUMAN: "hsa",
-    "mouse": "mmu",
-    "rat": "rno",
-    "chicken": "gga",
-    "pig": "ssc",
-    "cow": "bta",
-    "sheep": "oar",
-    "dog": "cfa",
-    "rabbit": "ocu",
-    "macaque": "mml",
-    "zebrafish": "dre",
-    "fly": "dme",
-    "worm": "cel",
-    "arabidopsis": "ath",
-}
 # Every prefix that papers put before a name, misspelt ones too.
-BY_PREFIX = {code: species for species, code in CODES.items()} | {
+BY_PREFIX = {code: species for species, code in SPECIES_CODES.items()} | {
     "has": HUMAN,
     "hs": HUMAN,
     "sa": HUMAN,

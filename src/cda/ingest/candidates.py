@@ -16,8 +16,7 @@ from cda.ingest.layouts import callers, own
 from cda.ingest.parts import distinct, grids
 from cda.ingest.sheet import Options, Sheet
 from cda.progress import log
-
-NAME_COLUMNS = ["circrna", "synonyms", "host_gene", "position", "strand", "build"]
+from cda.tables import CIRCRNA_ROLES
 
 _HEADED = Headed(
     "candidates",
@@ -32,26 +31,22 @@ _NAME = re.compile(cells.CIRCRNA)
 @dataclass(frozen=True)
 class Candidates:
     rows: pd.DataFrame  # the user's own columns, as text
-    names: pd.DataFrame  # `NAME_COLUMNS` for each of those rows
+    names: pd.DataFrame  # `CIRCRNA_ROLES` for each of those rows
 
 
-def read_candidates(path: str | PathLike[str], *, column: str | None = None) -> Candidates:
+def read_candidates(path: str | PathLike[str]) -> Candidates:
     """Read a list of names, a caller's output or a table with a column of circRNAs."""
     with files.blamed_on(str(path)):
         found, skipped = [], []
         for file in files.unpack(Path(path))[0]:
             for grid in grids(file):
-                sheet = None if grid.cells.empty else _find(grid, column)
+                sheet = None if grid.cells.empty else _find(grid)
                 if sheet is not None and len(sheet.cells):
                     found.append((grid.sheet or file.name, sheet))
                 elif not grid.cells.empty:
                     skipped.append(grid.sheet or file.name)
         if not found:
-            raise InputError(
-                f"it has no column '{column}' with rows under it."
-                if column
-                else "no circRNAs were found in it. List one a line, or head their column 'circRNA'."
-            )
+            raise InputError("no circRNAs were found in it. List one a line, or head their column 'circRNA'.")
     for name in skipped:
         log.warning("Skipped %s: no circRNAs were found in it.", name)
     parts = [_candidates(sheet, name if len(found) > 1 else None) for name, sheet in found]
@@ -70,10 +65,8 @@ def read_names(path: str | PathLike[str]) -> list[str]:
         return [line for line in re.split(r"\r\n|\r|\n", file.text) if line.strip()]
 
 
-def _find(grid: Grid, column: str | None) -> Sheet | None:
-    options = Options(columns={"circrna": column} if column else {})
-    if column:
-        return _HEADED.find(grid, options)
+def _find(grid: Grid) -> Sheet | None:
+    options = Options()
     headed = _HEADED.find(grid, options)
     if headed is None:
         for layout in callers.HEADERLESS:
@@ -125,7 +118,7 @@ def _has_number(grid: Grid, number: int) -> bool:
 def _candidates(sheet: Sheet, name: str | None) -> Candidates:
     data = sheet.kept | sheet.cells.index.isin(sheet.reasons)  # all but comments and repeated headers
     slipped = sorted(sheet.reasons)
-    names = pd.DataFrame(role_cells(sheet)).reindex(columns=NAME_COLUMNS, fill_value="").astype("str")
+    names = pd.DataFrame(role_cells(sheet)).reindex(columns=CIRCRNA_ROLES, fill_value="").astype("str")
     if slipped:
         log.warning("%d rows have more cells than the header, first row %d.", len(slipped), slipped[0])
         names.loc[slipped] = ""

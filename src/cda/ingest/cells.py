@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from cda.builds import BUILDS
 from cda.ingest.sheet import Sheet
 
 CIRCBASE_ID = r"(?i)[a-z]{3}_circ_\d{7}"
@@ -27,7 +28,6 @@ _GROUPED = re.compile(r"[0-9]{1,3}([,. '\u2019])[0-9]{3}(\1[0-9]{3}){0,2}")
 UP = "up|increased?|over ?express(ed|ion)|high(er|ly)?|elevated|\u2191"
 DOWN = "down|decreased?|under ?express(ed|ion)|low(er|ly)?|reduced|\u2193"
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_BUILDS = {"hg19": "hg19", "grch37": "hg19", "b37": "hg19", "hg38": "hg38", "grch38": "hg38"}
 
 
 def each(cells: pd.Series, read: Callable[[str], str]) -> pd.Series:
@@ -66,7 +66,7 @@ def regulation(cell: str) -> str:
 
 def build(cell: str) -> str:
     """hg19 or hg38 under any of their names; other text is kept."""
-    named = {_BUILDS[word] for word in re.findall(r"[a-z]+\d+", cell.lower()) if word in _BUILDS}
+    named = {BUILDS[word] for word in re.findall(r"[a-z]+\d+", cell.lower()) if word in BUILDS}
     return named.pop() if len(named) == 1 else cell
 
 
@@ -130,7 +130,7 @@ def builds(sheet: Sheet) -> pd.Series:
     """The row's own build, else one in a header such as "Position (hg38)", else the one given."""
     places = [place for role in ("position", "chrom", "start") for place in sheet.roles.get(role, ())]
     headed = build(" ".join(sheet.headers[place].replace("_", " ") for place in places))
-    default = headed if headed in _BUILDS.values() else sheet.options.build
+    default = headed if headed in BUILDS.values() else sheet.options.build
     return each(sheet["build"], lambda cell: build(cell) or default)
 
 

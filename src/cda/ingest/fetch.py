@@ -5,15 +5,14 @@ import os
 import tomllib
 from collections.abc import Iterable
 from importlib.resources import files
-from os import PathLike
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
-import platformdirs
 
 from cda.errors import InputError
+from cda.files import cache_folder
 from cda.progress import task
 
 PUBLIC_HOST = "https://raw.githubusercontent.com"
@@ -30,7 +29,7 @@ def catalogue() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["name", "what", "credit", "terms", "default"])
 
 
-def fetch(names: Iterable[str] = (), folder: str | PathLike[str] | None = None) -> pd.DataFrame:
+def fetch(names: Iterable[str] = ()) -> pd.DataFrame:
     """Download what is not there yet. One row per path to ingest: name, path, credit, terms, layout.
 
     `layout` is "" where it is recognised without help.
@@ -40,8 +39,7 @@ def fetch(names: Iterable[str] = (), folder: str | PathLike[str] | None = None) 
     if unknown := [name for name in wanted if name not in entries]:
         raise InputError(f"There is no public source '{unknown[0]}'. The names are {', '.join(entries)}.")
     wanted = wanted or [name for name, entry in entries.items() if entry["default"]]
-    cache = os.environ.get("CDA_CACHE") or platformdirs.user_cache_dir("cda", appauthor=False)
-    root = Path(folder or Path(cache, "sources")).expanduser().resolve()
+    root = cache_folder() / "sources"
     rows = []
     with task("Downloading", sum(len(entries[name]["files"]) for name in wanted)) as advance:
         for name in wanted:

@@ -9,10 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from cda.columns import arrow, rows_as_text
-from cda.tables import EVIDENCE
+from cda.tables import EVIDENCE, PROSE
 
 _PLACE = ["id", "file", "sheet", "row", "matrix"]  # where a row stood, not what it says
-_PROSE = ("description", "title", "methods", "other")
 
 
 def checksum(tables: Mapping[str, pd.DataFrame]) -> str:
@@ -20,7 +19,7 @@ def checksum(tables: Mapping[str, pd.DataFrame]) -> str:
     digest = blake2b(digest_size=16)
     for name, table in sorted(tables.items()):
         if name == EVIDENCE:
-            table = table.assign(**{column: _as_any_program_saves(table[column]) for column in _PROSE})
+            table = table.assign(**{column: _as_any_program_saves(table[column]) for column in PROSE})
         rows = _rows(table).sort()
         digest.update(f"{name} {len(rows)}\n".encode())
         offsets = np.frombuffer(rows.buffers()[1], np.int64)

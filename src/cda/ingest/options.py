@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from cda.builds import genome_build
 from cda.errors import InputError
-from cda.ingest import cells
 from cda.ingest.layout import Headed
 from cda.ingest.layouts import ALL, LAYOUTS, own
 from cda.ingest.sheet import Options
@@ -16,15 +16,12 @@ def parse_options(
     layout = None if layout is None else layout.strip().lower()
     if layout is not None and layout not in LAYOUTS:
         raise InputError(f"Unknown layout '{layout}'. --as takes {', '.join(LAYOUTS)}.")
-    genome = cells.build(build or "")
-    if genome not in ("", "hg19", "hg38"):
-        raise InputError(f"Unknown build '{build}'. --build takes hg19 or hg38.")
     headers = {
         role.strip().lower().replace("-", "_"): header.strip() for role, header in (columns or {}).items()
     }
     if headers:
         _check_roles(headers, layout)
-    return Options(layout, headers, parse_species(species), genome)
+    return Options(layout, headers, parse_species(species), genome_build(build))
 
 
 def _check_roles(headers: Mapping[str, str], layout: str | None) -> None:

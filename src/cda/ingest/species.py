@@ -4,41 +4,30 @@ import re
 
 from cda.errors import InputError
 from cda.ingest.cells import plain
-from cda.schema import HUMAN
+from cda.schema import HUMAN, SPECIES_CODES
 
-# Common name -> miRBase prefix, NCBI taxon, Latin name, other words.
+# Common name -> NCBI taxon, Latin name, other words.
 _SPECIES = {
-    HUMAN: (
-        "hsa",
-        "9606",
-        "homo sapiens",
-        "humans",
-        "has",
-        "homo",
-        "hs",
-        "patient",
-        "patients",
-        "人",
-        "人类",
-    ),
-    "mouse": ("mmu", "10090", "mus musculus", "mice", "murine", "mus", "mm", "小鼠"),
-    "rat": ("rno", "10116", "rattus norvegicus", "rats", "大鼠"),
-    "chicken": ("gga", "9031", "gallus gallus", "chickens"),
-    "pig": ("ssc", "9823", "sus scrofa", "pigs", "swine", "porcine"),
-    "cow": ("bta", "9913", "bos taurus", "cattle", "bovine"),
-    "sheep": ("oar", "9940", "ovis aries"),
-    "dog": ("cfa", "9615", "canis familiaris", "canine"),
-    "rabbit": ("ocu", "9986", "oryctolagus cuniculus"),
-    "macaque": ("mml", "9544", "macaca mulatta", "rhesus"),
-    "zebrafish": ("dre", "7955", "danio rerio"),
-    "fly": ("dme", "7227", "drosophila melanogaster", "drosophila", "fruit fly"),
-    "worm": ("cel", "6239", "caenorhabditis elegans"),
-    "arabidopsis": ("ath", "3702", "arabidopsis thaliana"),
+    HUMAN: ("9606", "homo sapiens", "humans", "has", "homo", "hs", "patient", "patients", "人", "人类"),
+    "mouse": ("10090", "mus musculus", "mice", "murine", "mus", "mm", "小鼠"),
+    "rat": ("10116", "rattus norvegicus", "rats", "大鼠"),
+    "chicken": ("9031", "gallus gallus", "chickens"),
+    "pig": ("9823", "sus scrofa", "pigs", "swine", "porcine"),
+    "cow": ("9913", "bos taurus", "cattle", "bovine"),
+    "sheep": ("9940", "ovis aries"),
+    "dog": ("9615", "canis familiaris", "canine"),
+    "rabbit": ("9986", "oryctolagus cuniculus"),
+    "macaque": ("9544", "macaca mulatta", "rhesus"),
+    "zebrafish": ("7955", "danio rerio"),
+    "fly": ("7227", "drosophila melanogaster", "drosophila", "fruit fly"),
+    "worm": ("6239", "caenorhabditis elegans"),
+    "arabidopsis": ("3702", "arabidopsis thaliana"),
 }
 _COMMON = {
     word: name
     for name, words in _SPECIES.items()
-    for word in (name, *words, re.sub(r"(?<=^.)\w+", "", words[2]))  # the last is "h sapiens"
+    # The last is as in "h sapiens".
+    for word in (name, SPECIES_CODES[name], *words, re.sub(r"(?<=^.)\w+", "", words[1]))
 }
 _ANY = re.compile(rf"\b({'|'.join(word for word in _COMMON if len(word) > 2)})\b")
 NAME_PREFIX = r"(?i)^([a-z]{3})[-_:](?:circ|mir|let)"

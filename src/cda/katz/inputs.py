@@ -6,15 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cda.graph import Floats, Snapshot
-from cda.schema import Kind
 
 _FEWEST_SAMPLES = 3  # any two points correlate perfectly
-
-
-def scope_ids(snapshot: Snapshot) -> tuple[pd.Index, pd.Index]:
-    """The IDs of the rows and of the columns of `snapshot.associations()`."""
-    circrnas, diseases = (snapshot.ids[kind][snapshot.scope[kind]] for kind in (Kind.CIRCRNA, Kind.DISEASE))
-    return circrnas, diseases
 
 
 @dataclass(frozen=True)
@@ -25,7 +18,7 @@ class SideData:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "SideData":
-        circrnas, diseases = scope_ids(snapshot)
+        circrnas, diseases = snapshot.scope_ids()
         tables = sorted(snapshot.reference.expression.items())
         blocks = {name: block for name, table in tables if (block := standardised(table, circrnas)).any()}
         # Samples of different studies are not comparable, so each matrix is standardised by itself.

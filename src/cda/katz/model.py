@@ -8,7 +8,7 @@ from scipy import sparse
 
 from cda.errors import NotEnoughDataError
 from cda.graph import Floats, Ints, Snapshot
-from cda.katz.inputs import SideData, scope_ids
+from cda.katz.inputs import SideData
 from cda.katz.network import Network, leave_one_out
 from cda.katz.scorer import WalkScorer, network_arrays
 from cda.models import Model
@@ -33,12 +33,12 @@ class Katz(Model):
         pairs, side = training_pairs(snapshot, self.title), SideData.of(snapshot)
         network, details = Network(pairs, side, self.alpha, self.beta), {"notes": side.notes()}
         if network.profiles.shape[0] * pairs.shape[1] > _MOST_STORED_SCORES:
-            return WalkScorer(*scope_ids(snapshot), network_arrays(pairs, side, **asdict(self)), details)
+            return WalkScorer(*snapshot.scope_ids(), network_arrays(pairs, side, **asdict(self)), details)
         *_, walks = network.walk(self.k, self.gamma)
         arrays = {"table": walks.by_profile, "row": network.profile_of}
         if side.matrices:
             arrays |= {"left": side.expression, "right": walks.by_sample.T}
-        return FactorScorer(*scope_ids(snapshot), arrays, details)
+        return FactorScorer(*snapshot.scope_ids(), arrays, details)
 
     def leave_one_out(self, snapshot: Snapshot, circrnas: Ints, diseases: Ints) -> Iterator[Floats]:
         """For each of these entries of `snapshot.associations()`, all scores when fitted without it."""

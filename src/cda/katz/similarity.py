@@ -81,7 +81,7 @@ def functional(associations: sparse.sparray, sem: Floats) -> Floats:
 
 def sequence(snapshot: Snapshot) -> Floats:
     """SEQ: one minus the share of letters to insert or delete; 0 where a circRNA has no sequence."""
-    ids = snapshot.ids[Kind.CIRCRNA][snapshot.scope[Kind.CIRCRNA]].tolist()
+    ids = snapshot.scope_ids()[0].tolist()
     sequences = snapshot.reference.sequences
     places = [place for place, circrna in enumerate(ids) if sequences.get(circrna)]
     known = [sequences[ids[place]] for place in places]

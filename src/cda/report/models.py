@@ -8,8 +8,6 @@ from cda.report.edges import Node
 from cda.runs import Trained
 from cda.schema import KIND_BY_LETTER, Kind
 
-_WORDS = {"c": "circRNA", "m": "miRNA", "d": "disease", "g": "gene"}
-
 
 class Contribution(NamedTuple):
     feature: str
@@ -24,7 +22,7 @@ class Instance(NamedTuple):
 
 
 def spelled_out(letters: str) -> str:
-    return " - ".join(_WORDS[letter] for letter in letters)
+    return " - ".join(KIND_BY_LETTER[letter].word for letter in letters)
 
 
 def _places(trained: Trained, circrna: str, disease: str) -> tuple[int, int]:

@@ -8,9 +8,8 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
-
 from cda.errors import ServerError
+from cda.files import cache_folder
 from cda.progress import log, task
 from cda.server.files import exclusive
 from cda.server.release import Release
@@ -39,10 +38,9 @@ def install(release: Release) -> Path:
     """The folder that holds the release's jars, after fetching any that are missing or damaged."""
     listing = release.lock_file.read_text(encoding="ascii")
     jars = [Jar(*line.split()) for line in listing.splitlines()]
-    cache = os.environ.get("CDA_CACHE") or platformdirs.user_cache_dir("cda", appauthor=False)
     # The whole folder is the class path, so another list of jars gets another folder.
     name = f"neo4j-{release.version}-{hashlib.sha256(listing.encode()).hexdigest()[:8]}"
-    folder = Path(cache).expanduser().resolve() / name
+    folder = cache_folder() / name
 
     if missing := _missing(jars, folder):
         folder.mkdir(parents=True, exist_ok=True)
