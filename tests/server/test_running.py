@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from cda.errors import ServerError
-from cda.server import PINNED, Server, connection
+from cda.server import PINNED, Server, connection, jars
 from tests.server.clients import client, driver, output, values, wait_for
 from tests.servers import throwaway_server
 
@@ -37,7 +37,10 @@ def server(tmp_path_factory):
 def first_pids(server):
     """What two commands saw that ran at once on the cold home, in an environment meant for other things."""
     hostile = {"LC_ALL": "C", "JAVA_TOOL_OPTIONS": "-XX:+UseSerialGC", "NEO4J_CONF": server.home / "conf"}
-    commands = [client(CDA_HOME=server.home, **hostile) for _ in range(2)]
+    installed, cache = jars.install(PINNED), server.home.with_name("Zoë's 缓存")
+    cache.mkdir()
+    (cache / installed.name).symlink_to(installed)
+    commands = [client(CDA_HOME=server.home, CDA_CACHE=cache, **hostile) for _ in range(2)]
     return [int(output(command)) for command in commands]
 
 

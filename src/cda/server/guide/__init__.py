@@ -1,15 +1,16 @@
 """What cda adds to Neo4j Browser: a style sheet, and a guide with ready queries."""
 
-import os
 import re
-import shutil
 import zipfile
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-FOLDER = "browser/cda"  # in Browser's jar, and so in its address
+from cda.files import write_text
+from cda.server.files import exclusive
+
+FOLDER = "browser/cda"  # among Browser's files, and so in its address
 STYLE, GUIDE = "style.grass", "guide.html"
 
 
@@ -33,10 +34,10 @@ def ready_queries() -> list[ReadyQuery]:
 
 
 def class_path(jars: Path) -> list[Path]:
-    """The jars, after a copy of Browser's that also holds our two files.
+    """The jars, after a folder with Browser's files and our two.
 
     Neo4j serves only the first `browser` folder on its class path, and Browser may call no other server.
-    The copy is in the cache and not the home, since Neo4j served nothing from a home with an unusual name.
+    From a jar whose path is not ASCII, it would serve nothing.
     """
     import jinja2
 
@@ -45,11 +46,12 @@ def class_path(jars: Path) -> list[Path]:
         return [jars / "*"]
     guide = jinja2.Template(_read(GUIDE), autoescape=True).render(queries=ready_queries())
     ours = {STYLE: _read(STYLE), GUIDE: guide}
-    copy = jars.parent / f"browser-{sha256(repr((original.name, ours)).encode()).hexdigest()[:12]}.jar"
-    if not zipfile.is_zipfile(copy):
-        draft = shutil.copyfile(original, copy.with_suffix(f".{os.getpid()}.draft"))
-        with zipfile.ZipFile(draft, "a") as jar:
-            for name, text in ours.items():
-                jar.writestr(f"{FOLDER}/{name}", text)
-        draft.replace(copy)
+    copy = jars.parent / f"browser-{sha256(repr((original.name, ours)).encode()).hexdigest()[:12]}"
+    with exclusive(jars / "lock", "Waiting for another cda command to unpack Neo4j Browser."):
+        if not (copy / FOLDER / GUIDE).exists():
+            with zipfile.ZipFile(original) as jar:
+                jar.extractall(copy, [name for name in jar.namelist() if name.startswith("browser/")])
+            (copy / FOLDER).mkdir(exist_ok=True)
+            for name, text in ours.items():  # the guide comes last, so it shows that the rest is whole
+                write_text(copy / FOLDER / name, text)
     return [copy, jars / "*"]
