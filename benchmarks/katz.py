@@ -2,6 +2,7 @@
 
 import tracemalloc
 from collections import deque
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from cda.evaluate.katz_paper import rebuild
 from cda.graph import Snapshot
 from cda.katz.inputs import SideData
 from cda.katz.model import Katz
+from cda.scorer import diseases_at_once
 from tests.katz.dense import dense_katz
 from tests.snapshots import build_snapshot, entry
 
@@ -48,18 +50,23 @@ def skewed_snapshot(circrnas: int) -> Snapshot:
     )
 
 
+def score_every_pair(snapshot: Snapshot) -> None:
+    scorer = Katz().fit(snapshot)
+    circrnas, diseases = np.arange(len(scorer.circrnas)), np.arange(len(scorer.diseases))
+    for start in range(0, len(diseases), step := diseases_at_once(len(circrnas))):
+        scorer.score(circrnas, diseases[start : start + step])
+
+
 def growth(results: Results) -> None:
     times, peaks = [], []
     for circrnas in 10_000, 100_000:
-        snapshot = skewed_snapshot(circrnas)
-        times.append(seconds(lambda snapshot=snapshot: Katz().fit(snapshot), 2))
+        job = partial(score_every_pair, skewed_snapshot(circrnas))
+        times.append(seconds(job, 2))
         tracemalloc.start()
-        profiles = len(Katz().fit(snapshot).arrays["table"])
+        job()
         peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
         tracemalloc.stop()
-        results.show(
-            f"fit: {circrnas:,} circRNAs, {profiles:,} distinct, {DISEASES:,} diseases", times[-1], "s"
-        )
+        results.show(f"fit and score {circrnas:,} circRNAs by {DISEASES:,} diseases", times[-1], "s")
         results.show("  peak memory", peaks[-1], "MB")
     results.at_most("time at ten times the circRNAs", times[1] / times[0], 15)
     results.at_most("memory at ten times the circRNAs", peaks[1] / peaks[0], 12)
