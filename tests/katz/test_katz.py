@@ -76,8 +76,7 @@ def test_the_factorised_kernel_equals_the_dense_one(seed):
     kernel = GipKernel(sparse.csr_array(matrix))
     assert 0 < len(kernel.long) < kernel.profiles.shape[0] / 2
     values = rng.normal(size=(len(matrix), 3))
-    product = kernel.among_profiles(kernel.members @ values)[kernel.profile_of]
-    np.testing.assert_allclose(product, dense_gip(matrix) @ values, atol=1e-11)
+    np.testing.assert_allclose(kernel @ values, dense_gip(matrix) @ values, atol=1e-11)
 
 
 def test_distinct_rows_rebuild_the_matrix():

@@ -27,7 +27,7 @@ def distinct_rows(matrix: sparse.csr_array) -> tuple[sparse.csr_array, Ints]:
 
 
 class GipKernel:
-    """Of a binary matrix's rows. Equal rows share one profile."""
+    """Of a binary matrix's rows. Equal rows share one profile, and `kernel @ values` has a row per row."""
 
     def __init__(self, matrix: sparse.csr_array, bandwidth: float | None = None) -> None:
         rows = matrix.shape[0]
@@ -54,6 +54,9 @@ class GipKernel:
         if not is_long.all():
             self.sets = _shared_sets(profiles, np.flatnonzero(~is_long), bandwidth)
             self.rest_of_diagonal = 1 - self.sets.multiply(self.sets).sum(axis=1)
+
+    def __matmul__(self, values: Floats) -> Floats:
+        return self.among_profiles(self.members @ values)[self.profile_of]
 
     def among_profiles(self, values: Floats | sparse.csr_array) -> Floats:
         """The product with values, and a result, of one row per profile. Sparse values are much quicker."""
