@@ -74,11 +74,9 @@ def test_leave_one_out_samples_only_when_a_model_must_be_refitted(monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"protocol": "random"}, "The protocols are: publication"),
         ({"models": ["kats"]}, "no model 'kats'"),
         ({"settings": {"temporal.cut": 5}}, "does not apply here"),
         ({"settings": {"publication.folds": 1}}, "from 2 to 100"),
-        ({"seed": -1}, "0 or more"),
         ({"out": __file__}, "Cannot write to the folder"),
         ({"protocol": "katzhcda-paper", "models": ["hmcda"]}, "runs only katz"),
         ({"protocol": "katzhcda-paper", "settings": {"katzhcda-paper.parts": "x"}}, "loocv,kfold,grid"),

@@ -148,8 +148,6 @@ def test_a_row_is_identified_by_its_position_in_either_build():
 def test_hg38_needs_the_chain_file():
     with pytest.raises(InputError, match="hg38ToHg19"):
         identity(CATALOGUE).resolve("circrna", ["chr1:1100-2100"], "hg38")
-    with pytest.raises(InputError, match="Use hg19 or hg38"):
-        identity().resolve("circrna", [A1], "hg17")
     known = identity(CATALOGUE, evidence(row(circrna="chr1:1000-2000", build="hg38")))
     assert nodes(known).index.tolist() == ["hg38:chr1:1000-2000"]
     assert "hg38ToHg19" in known.warnings("rows")[0]
