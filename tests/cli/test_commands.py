@@ -78,7 +78,7 @@ def test_resolve_echoes_each_line_and_an_unknown_name_is_no_error(tmp_path):
         (["runs", "hmcda-9"], "no run"),
         (["resolve", "--kind", "plant", "fern"], "--kind must be"),
         (["evaluate", "--protocol", "best"], "--protocol must be"),
-        (["evaluate", "--seed", "-1"], "--seed must be from 0"),
+        (["evaluate", "--protocol", "Publication", "--seed", "-1"], "--seed must be from 0"),
         (["evaluate", "--device", "tpu"], "--device must be one of cpu, cuda"),
         (["resolve", "--kind", "circrna", "circFERN1", "--build", "hg17"], "--build must be one of hg19"),
     ],

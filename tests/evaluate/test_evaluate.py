@@ -25,7 +25,7 @@ class Starved(Katz):
 
 def test_degree_stands_beside_every_model_and_cold_pairs_are_not_scored_as_zero(tmp_path):
     options = {"settings": quick("icircda-mf") | {"publication.cold_sample": 100}}
-    table = evaluate(world(), "Publication", ["icircda_mf"], out=tmp_path, **options)
+    table = evaluate(world(), "publication", ["icircda_mf"], out=tmp_path, **options)
     assert list(table.columns) == ["protocol", "model", "metric", "value", "low", "high", "pairs", "note"]
     rows = table.set_index(["model", "metric"])
     assert "stand-ins" in rows["note"]["icircda-mf", "auc"]
